@@ -1,0 +1,3 @@
+from indelta.cli import main
+
+main()

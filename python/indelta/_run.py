@@ -1,0 +1,66 @@
+"""The `workers` and `progress` options that every long computation takes."""
+
+from __future__ import annotations
+
+import operator
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from indelta import _native
+
+_SECONDS_BEFORE_BAR = 1.0
+_MOST_WORKERS = 1024
+
+
+def worker_count(workers: int | None) -> int:
+    """The number of threads to use: every core for None or -1."""
+    if workers is None or workers == -1:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if operator.index(workers) < 1:
+        raise ValueError(f"workers must be at least 1, or None for all cores, not {workers}")
+    return min(workers, _MOST_WORKERS)
+
+
+@contextmanager
+def running(workers: int | None, progress: bool | None, label: str) -> Iterator[_native.Run]:
+    """A `Run` for native calls. By default, long work shows a bar in a terminal or notebook."""
+    bar = _Bar(label, delay=0.0 if progress else _SECONDS_BEFORE_BAR)
+    shown = _someone_is_watching() if progress is None else progress
+    try:
+        yield _native.Run(worker_count(workers), bar.show if shown else None)
+        bar.show(1, 1, start=False)
+    finally:
+        bar.close()
+
+
+def _someone_is_watching() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class _Bar:
+    """A progress bar that costs nothing, not even an import, until the work has proved long."""
+
+    def __init__(self, label: str, delay: float) -> None:
+        self._label = label
+        self._due = time.monotonic() + delay
+        self._tqdm: Any = None
+
+    def show(self, done: int, total: int, *, start: bool = True) -> None:
+        share = done / total if total else 0.0
+        if self._tqdm is not None:
+            self._tqdm.update(share - self._tqdm.n)
+        elif start and time.monotonic() >= self._due:
+            from tqdm.auto import tqdm
+
+            layout = "{l_bar}{bar}| {remaining} left"
+            self._tqdm = tqdm(desc=self._label, initial=share, total=1.0, bar_format=layout)
+
+    def close(self) -> None:
+        if self._tqdm is not None:
+            self._tqdm.close()

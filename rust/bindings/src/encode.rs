@@ -1,0 +1,4 @@
+//! `indelta._native.encode`.
+
+#[pyo3::pymodule(submodule)]
+pub mod encode {}

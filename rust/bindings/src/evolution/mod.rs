@@ -1,0 +1,4 @@
+//! `indelta._native.evolution`.
+
+#[pyo3::pymodule(submodule)]
+pub mod evolution {}

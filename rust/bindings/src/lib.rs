@@ -1,0 +1,23 @@
+//! `indelta._native`: converts arguments, releases the GIL and maps errors. No algorithms.
+
+mod encode;
+mod error;
+mod evolution;
+mod run;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{encode::encode, error::PairError, evolution::evolution, run::Run};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The name of the instruction set that the kernels use.
+    #[pyo3::pyfunction]
+    fn instruction_set() -> &'static str {
+        indelta_core::simd::active().0
+    }
+}

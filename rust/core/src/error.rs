@@ -1,0 +1,32 @@
+//! Every way in which a computation can fail.
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// The request makes no sense; the text says why.
+    #[error("{0}")]
+    Invalid(String),
+    /// One pair has no valid result. The caller knows the names behind the two row numbers.
+    #[error("rows {row} and {column}: {reason}")]
+    Pair { row: usize, column: usize, reason: String },
+    #[error("{purpose} needs {:.1} GB of memory, which is not available", *.bytes / 1e9)]
+    Memory { purpose: &'static str, bytes: f64 },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// `vec![value; len]`, with an error where that would abort the process.
+pub fn try_filled<T: Clone>(value: T, len: usize, purpose: &'static str) -> Result<Vec<T>> {
+    let mut items = try_with_capacity(len, purpose)?;
+    items.resize(len, value);
+    Ok(items)
+}
+
+/// `Vec::with_capacity(len)`, with an error where that would abort the process.
+pub fn try_with_capacity<T>(len: usize, purpose: &'static str) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    let bytes = len as f64 * size_of::<T>() as f64;
+    items.try_reserve_exact(len).map_err(|_| Error::Memory { purpose, bytes })?;
+    Ok(items)
+}

@@ -1,0 +1,1 @@
+//! Models of insertion and deletion over evolutionary time.

@@ -1,0 +1,74 @@
+//! Instruction sets, and the number types that can fill a vector's lanes.
+
+use std::sync::LazyLock;
+
+pub use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+/// Every instruction set that this machine runs, by name, the best first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let known = [
+        ("avx512", best.as_avx512().map(Level::Avx512)),
+        ("avx2", best.as_avx2().map(Level::Avx2)),
+        ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("sse2", best.as_sse2().map(Level::Sse2)),
+    ];
+    #[cfg(target_arch = "aarch64")]
+    let known = [("neon", best.as_neon().map(Level::Neon))];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+    let known = [("portable", Some(best))];
+    known.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+/// The instruction set in use: the best one, unless `INDELTA_SIMD` names another that runs here.
+pub fn active() -> (&'static str, Level) {
+    static ACTIVE: LazyLock<(&str, Level)> = LazyLock::new(|| {
+        let wanted = std::env::var("INDELTA_SIMD").unwrap_or_default();
+        let levels = levels();
+        *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
+    });
+    *ACTIVE
+}
+
+/// A number type with a native-width vector on every instruction set.
+pub trait Lane: SimdElement + bytemuck::Pod + Send + Sync {
+    type Vector<S: Simd>: SimdBase<S, Element = Self, ByteVector = S::u8s>;
+
+    /// The largest value; infinity for floats.
+    const MAX: Self;
+
+    /// Rounds towards zero and saturates.
+    fn from_f64(value: f64) -> Self;
+    fn to_f64(self) -> f64;
+
+    /// How many lanes a vector has on `level`.
+    fn count(level: Level) -> usize {
+        fn of<T: Lane, S: Simd>(_: S) -> usize {
+            T::Vector::<S>::LEN
+        }
+        fearless_simd::dispatch!(level, simd => of::<Self, _>(simd))
+    }
+}
+
+macro_rules! lanes {
+    ($($number:ident: $vector:ident up to $max:ident),*) => {$(
+        impl Lane for $number {
+            type Vector<S: Simd> = S::$vector;
+            const MAX: Self = $number::$max;
+
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+lanes!(u8: u8s up to MAX, u16: u16s up to MAX, u32: u32s up to MAX, f64: f64s up to INFINITY);

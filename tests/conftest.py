@@ -1,0 +1,22 @@
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+from indelta import cli
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command line in this process; gives its status, output and messages."""
+
+    def run(*arguments):
+        status = cli.run([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run
