@@ -1,4 +1,207 @@
-//! `indelta._native.encode`.
+//! `indelta._native.encode`: Python's strings, lists and arrays to integer codes.
 
-#[pyo3::pymodule(submodule)]
-pub mod encode {}
+use indelta_core::data::codes::Codes;
+use indelta_core::data::rows::OwnedRows;
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Encoded<'py> = (Bound<'py, PyAny>, Array<'py, i64>, Option<Array<'py, f64>>);
+
+#[derive(FromPyObject)]
+enum CodeArray<'py> {
+    U8(PyReadonlyArray1<'py, u8>),
+    U16(PyReadonlyArray1<'py, u16>),
+    U32(PyReadonlyArray1<'py, u32>),
+}
+
+/// `indelta.data.Encoded`.
+#[derive(FromPyObject)]
+struct RowArrays<'py>(
+    CodeArray<'py>,
+    PyReadonlyArray1<'py, i64>,
+    Option<PyReadonlyArray1<'py, f64>>,
+);
+
+/// Evaluates `$body` with `$codes` bound to a slice of whichever width the array has.
+macro_rules! with_codes {
+    ($array:expr, |$codes:ident| $body:expr) => {
+        match $array {
+            CodeArray::U8(array) => with_codes!(@ array, $codes, $body),
+            CodeArray::U16(array) => with_codes!(@ array, $codes, $body),
+            CodeArray::U32(array) => with_codes!(@ array, $codes, $body),
+        }
+    };
+    (@ $array:ident, $codes:ident, $body:expr) => {{
+        let $codes = $array.as_slice()?;
+        $body
+    }};
+}
+
+macro_rules! with_rows {
+    ($arrays:expr, |$rows:ident| $body:expr) => {{
+        let RowArrays(codes, offsets, durations) = &$arrays;
+        let durations = durations.as_ref().map(|array| array.as_slice()).transpose()?;
+        with_codes!(codes, |codes| {
+            let $rows = Rows::new(codes, offsets.as_slice()?, durations).map_err(to_python)?;
+            $body
+        })
+    }};
+}
+
+fn array<T: Element>(py: Python<'_>, mut items: Vec<T>) -> Array<'_, T> {
+    items.shrink_to_fit();
+    items.into_pyarray(py)
+}
+
+fn code_array(py: Python<'_>, codes: Codes) -> Bound<'_, PyAny> {
+    match codes {
+        Codes::U8(codes) => array(py, codes).into_any(),
+        Codes::U16(codes) => array(py, codes).into_any(),
+        Codes::U32(codes) => array(py, codes).into_any(),
+    }
+}
+
+fn encoded<C: Element>(py: Python<'_>, rows: OwnedRows<C>) -> Encoded<'_> {
+    let durations = rows.durations.map(|durations| array(py, durations));
+    (array(py, rows.codes).into_any(), array(py, rows.offsets), durations)
+}
+
+#[pymodule(submodule)]
+pub mod encode {
+    use indelta_core::data::codes::{self, Code};
+    use indelta_core::data::rows::{Fate, Rows};
+    use indelta_core::data::text::Texts;
+    use pyo3::exceptions::PyTypeError;
+    use pyo3::types::{PyDict, PyList, PyString};
+
+    use super::*;
+    use crate::error::to_python;
+
+    /// None unless every item is a string that UTF-8 can hold.
+    #[pyfunction]
+    fn strings<'py>(items: &Bound<'py, PyList>) -> PyResult<Option<(Encoded<'py>, String)>> {
+        let py = items.py();
+        let mut texts = Texts::with_capacity(items.len());
+        for item in items {
+            let Some(text) = item.cast::<PyString>().ok().and_then(|text| text.to_str().ok())
+            else {
+                return Ok(None);
+            };
+            texts.push(text).map_err(to_python)?;
+        }
+        let texts = texts.encode().map_err(to_python)?;
+        Ok(Some(((code_array(py, texts.codes), array(py, texts.offsets), None), texts.alphabet)))
+    }
+
+    /// Numbers the hashable cells of each row, in order of first appearance.
+    #[pyfunction]
+    fn objects<'py>(rows: &Bound<'py, PyList>) -> PyResult<(Encoded<'py>, Bound<'py, PyList>)> {
+        const SLOTS: usize = 256;
+        let py = rows.py();
+        let known = PyDict::new(py);
+        // Most cells are the very object met a moment ago, which spares hashing it.
+        let mut recent: [Option<(Bound<'py, PyAny>, u32)>; SLOTS] = [const { None }; SLOTS];
+        let (mut codes, mut offsets) = (Vec::new(), vec![0]);
+        for (number, row) in rows.iter().enumerate() {
+            for (position, cell) in row.try_iter()?.enumerate() {
+                let cell = cell?;
+                let slot = &mut recent[(cell.as_ptr() as usize >> 4) % SLOTS];
+                let code = match slot {
+                    Some((object, code)) if object.is(&cell) => *code,
+                    _ => {
+                        let found = known.get_item(&cell).map_err(|error| {
+                            let place = format!("row {number}, position {position}");
+                            PyTypeError::new_err(format!("{place}: {}", error.value(py)))
+                        })?;
+                        let fresh = known.len() as u32;
+                        let code = match found {
+                            Some(code) => code.extract()?,
+                            None => known.set_item(&cell, fresh).map(|()| fresh)?,
+                        };
+                        slot.insert((cell, code)).1
+                    }
+                };
+                if codes.len() == codes.capacity() {
+                    py.check_signals()?;
+                    codes.try_reserve(1).map_err(|error| {
+                        pyo3::exceptions::PyMemoryError::new_err(error.to_string())
+                    })?;
+                }
+                codes.push(code);
+            }
+            offsets.push(codes.len() as i64);
+        }
+        Ok((encoded(py, OwnedRows { codes, offsets, durations: None }), known.keys()))
+    }
+
+    #[pyfunction]
+    fn recode<'py>(
+        codes: CodeArray<'py>,
+        table: PyReadonlyArray1<'py, u32>,
+        states: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let recoded = with_codes!(codes, |codes| codes::recode(codes, table.as_slice()?, states));
+        Ok(code_array(table.py(), recoded.map_err(to_python)?))
+    }
+
+    #[pyfunction]
+    fn used<'py>(py: Python<'py>, codes: CodeArray, states: usize) -> PyResult<Array<'py, bool>> {
+        Ok(array(py, with_codes!(codes, |codes| codes::used(codes, states)).map_err(to_python)?))
+    }
+
+    #[pyfunction]
+    fn take<'py>(source: RowArrays, chosen: PyReadonlyArray1<'py, i64>) -> PyResult<Encoded<'py>> {
+        let py = chosen.py();
+        with_rows!(source, |rows| Ok(encoded(
+            py,
+            rows.take(chosen.as_slice()?).map_err(to_python)?
+        )))
+    }
+
+    #[pyfunction]
+    fn spells<'py>(py: Python<'py>, source: RowArrays) -> PyResult<Encoded<'py>> {
+        with_rows!(source, |rows| Ok(encoded(py, rows.spells().map_err(to_python)?)))
+    }
+
+    #[pyfunction]
+    fn distinct<'py>(
+        py: Python<'py>,
+        source: RowArrays,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
+        let (firsts, inverse) = with_rows!(source, |rows| rows.distinct());
+        Ok((array(py, firsts), array(py, inverse)))
+    }
+
+    #[pymodule_export]
+    const REFUSE: i64 = -1;
+    #[pymodule_export]
+    const DROP: i64 = -2;
+
+    #[derive(IntoPyObject)]
+    enum Settled<'py> {
+        Done((Encoded<'py>, bool)),
+        Refused((usize, usize, usize)),
+    }
+
+    /// Each fate is a code, `REFUSE` or `DROP`.
+    #[pyfunction]
+    fn settle<'py>(
+        py: Python<'py>,
+        source: RowArrays,
+        empty: u32,
+        fates: [i64; 3],
+    ) -> PyResult<Settled<'py>> {
+        let fates = fates.map(|fate| match fate {
+            REFUSE => Fate::Refuse,
+            DROP => Fate::Drop,
+            code => Fate::Become(code as u32),
+        });
+        with_rows!(source, |rows| {
+            Ok(match rows.settle(Code::narrow(empty), fates).map_err(to_python)? {
+                Ok((rows, moved)) => Settled::Done((encoded(py, rows), moved)),
+                Err(cell) => Settled::Refused((cell.row, cell.position, cell.side)),
+            })
+        })
+    }
+}

@@ -1,0 +1,142 @@
+"""From cells to sequences: fixing the states, and settling what empty cells mean."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import encode
+from indelta.data.cases import describe_cell
+from indelta.data.cells import Cells
+from indelta.data.encoded import Encoded, code_type
+from indelta.data.labels import canonical, default_order, listed, plain
+
+_SIDES = {
+    "left": "before the first state",
+    "gaps": "between two states",
+    "right": "after the last state",
+}
+
+
+class Rules(NamedTuple):
+    """What an empty cell means on each side: "error", "drop", "state", or a state's name."""
+
+    left: Hashable = "error"
+    gaps: Hashable = "error"
+    right: Hashable = "drop"
+
+    @classmethod
+    def of(cls, missing: Hashable, left: Hashable, gaps: Hashable, right: Hashable) -> Rules:
+        return cls(
+            missing if left is None else left,
+            missing if gaps is None else gaps,
+            "drop" if right is None else right,
+        )
+
+
+_DEFAULT_RULES = Rules()
+
+
+def declared_states(states: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    """The caller's states, checked, with None last."""
+    labels = [plain(state) for state in states]
+    if isinstance(states, set | frozenset):
+        labels = default_order(labels)
+    if repeated := [state for state, times in Counter(labels).items() if times > 1]:
+        raise ValueError(f"states lists {listed(repeated)} more than once")
+    return tuple(sorted(labels, key=lambda state: state is None))
+
+
+def interpret(
+    cells: Cells, states: Iterable[Hashable] | None, rules: Rules, ids: NDArray[Any] | None
+) -> Cells:
+    """Final cells, whose labels are the states and whose codes are as narrow as can be."""
+    if cells.final and states is None and rules == _DEFAULT_RULES:
+        return cells
+    used = encode.used(cells.encoded.codes, len(cells.labels)).tolist()
+    seen = {label for label, occurs in zip(cells.labels, used, strict=True) if occurs}
+    if states is None:
+        alphabet = (*cells.order, *default_order(seen - {None, *cells.order}))
+    else:
+        alphabet = declared_states(states)
+    named = tuple(state for state in alphabet if state is not None)
+    codes = _codes_of(named, seen)
+    fates = [_fate(rule, side, named) for side, rule in zip(_SIDES, rules, strict=True)]
+    if unknown := seen - codes.keys():
+        raise _undeclared(cells, unknown, named, ids)
+
+    table = [codes.get(label, 0) for label in cells.labels]
+    encoded = _recoded(cells.encoded, table, len(named) + (None in seen or None in alphabet))
+    if encoded.durations is not None:
+        encoded = Encoded(*encode.spells(encoded))
+    if None not in seen:
+        return Cells(encoded, alphabet, columns=cells.columns, final=True)
+
+    settled = encode.settle(encoded, len(named), fates)
+    if len(settled) == 3:
+        row, position, side = settled
+        raise _ambiguous(describe_cell(encoded, ids, cells.columns, row, position), side)
+    encoded, moved = Encoded(*settled[0]), settled[1]
+    if len(named) in fates and encoded.find(len(named)):
+        alphabet = (*named, None)
+    encoded = encoded._replace(codes=encoded.codes.astype(code_type(len(alphabet)), copy=False))
+    return Cells(encoded, alphabet, columns=None if moved else cells.columns, final=True)
+
+
+def _codes_of(states: Sequence[Hashable], seen: Set[Hashable]) -> dict[Hashable, int]:
+    """The code of each state, of None, and of labels that spell a state another way."""
+    codes: dict[Hashable, int] = {state: code for code, state in enumerate((*states, None))}
+    if others := seen - codes.keys():
+        spellings = {canonical(state): code for code, state in enumerate(states)}
+        spellings.pop(None, None)
+        for label in others:
+            if (code := spellings.get(canonical(label))) is not None:
+                codes[label] = code
+    return codes
+
+
+def _fate(rule: Hashable, side: str, states: Sequence[Hashable]) -> int:
+    words: dict[Hashable, int] = {"error": encode.REFUSE, "drop": encode.DROP, "state": len(states)}
+    if rule in words:
+        return words[rule]
+    if rule is not None and (code := _codes_of(states, {rule}).get(rule)) is not None:
+        return code
+    option = "right" if side == "right" else f"missing and {side}"
+    raise ValueError(
+        f'{option} can be "error", "drop", "state" or one of the states, not {rule!r}; '
+        "to fill empty cells with a new state, list it in states"
+    )
+
+
+def _recoded(encoded: Encoded, table: list[int], size: int) -> Encoded:
+    if table == list(range(len(table))):
+        codes = encoded.codes.astype(code_type(size), copy=False)
+    else:
+        codes = encode.recode(encoded.codes, np.array(table, np.uint32), size)
+    return encoded._replace(codes=codes)
+
+
+def _undeclared(
+    cells: Cells, unknown: Set[Hashable], states: Sequence[Hashable], ids: NDArray[Any] | None
+) -> ValueError:
+    flags = np.array([label in unknown for label in cells.labels], np.uint32)
+    flagged = cells.encoded._replace(codes=encode.recode(cells.encoded.codes, flags, 2))
+    row, position = flagged.find(1) or (0, 0)
+    label = cells.labels[cells.encoded.codes[cells.encoded.offsets[row] + position]]
+    return ValueError(
+        f"the state {label!r} ({describe_cell(cells.encoded, ids, cells.columns, row, position)}) "
+        f"is not among the states {listed(states)}"
+    )
+
+
+def _ambiguous(cell: str, side: int) -> ValueError:
+    option, where = list(_SIDES.items())[side]
+    scope = "" if option == "right" else ", or missing= for both leading and inner cells"
+    return ValueError(
+        f'{cell} is empty, {where}. Say what that means: {option}="state" makes it a state of '
+        f'its own and {option}="drop" closes it up{scope}'
+    )

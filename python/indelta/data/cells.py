@@ -1,0 +1,87 @@
+"""Data as it arrives, numbered but not yet interpreted, and how strings and arrays get there."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import encode
+from indelta.data.encoded import Codes, Encoded, code_type
+from indelta.data.labels import plain
+
+
+class Cells(NamedTuple):
+    """Codes into `labels`, which may repeat, go unused, and hold None for an empty cell."""
+
+    encoded: Encoded
+    labels: Sequence[Hashable]
+    order: Sequence[Hashable] = ()
+    """States that the source declares, such as categories or value labels."""
+    columns: Sequence[Hashable] | None = None
+    """The name of each step."""
+    final: bool = False
+    """Whether the labels are already distinct, in use, in order and never None."""
+
+
+def from_rows(data: Any) -> Cells:
+    """Strings, rows of hashable states, or a 2-D array."""
+    if isinstance(data, np.ndarray) and data.ndim != 1:
+        return _from_grid(data)
+    if isinstance(data, str | bytes):
+        raise TypeError("expected a collection of sequences, not one string; put it in a list")
+    if isinstance(data, Set) or not isinstance(data, Iterable):
+        raise TypeError(f"expected an ordered collection of sequences, not {type(data).__name__}")
+    rows = data if type(data) is list else data.tolist() if hasattr(data, "tolist") else list(data)
+    if text := encode.strings(rows):
+        return Cells(Encoded(*text[0]), tuple(text[1]), final=True)
+    for kind in set(map(type, rows)):
+        if issubclass(kind, Set | Mapping) or not issubclass(kind, Iterable):
+            row = list(map(type, rows)).index(kind)
+            raise TypeError(
+                f"row {row} is {rows[row]!r}, but a sequence must be a string or a list of states"
+            )
+        if issubclass(kind, np.ndarray):
+            rows = [row.tolist() if type(row) is kind else row for row in rows]
+    encoded, labels = encode.objects(rows)
+    return Cells(Encoded(*encoded), [plain(label) for label in labels])
+
+
+def _from_grid(grid: NDArray[Any]) -> Cells:
+    if grid.ndim != 2:
+        raise ValueError(f"an array of sequences must have two dimensions, not shape {grid.shape}")
+    codes, labels = factorize(np.asarray(grid).ravel())
+    if np.ma.is_masked(grid):
+        codes = np.where(np.ma.getmaskarray(grid).ravel(), np.uint32(len(labels)), codes)
+        labels.append(None)
+    return Cells(Encoded.from_grid(codes.reshape(grid.shape)), labels)
+
+
+def factorize(values: NDArray[Any]) -> tuple[Codes, list[Hashable]]:
+    """New codes for a 1-D array, and their plain labels, which may repeat or go unused."""
+    if values.dtype.kind in "iuf" and values.size and (small := _small_integers(values)):
+        return small
+    if values.dtype.kind in "iufmM":
+        distinct, inverse = np.unique(values, return_inverse=True)
+        labels = distinct.tolist() if values.dtype.kind in "iu" else map(plain, distinct)
+        return inverse.astype(code_type(len(distinct))), list(labels)
+    (codes, _, _), objects = encode.objects([values.tolist()])
+    return codes, [plain(label) for label in objects]
+
+
+def _small_integers(values: NDArray[Any]) -> tuple[Codes, list[Hashable]] | None:
+    """Whole numbers from a short range are their own codes, with one more for NaN."""
+    low, high = np.fmin.reduce(values).item(), np.fmax.reduce(values).item()
+    if not (high - low < min(2**16, values.size + 255) and low % 1 == 0):
+        return None
+    labels: list[Hashable] = list(range(int(low), int(high) + 1))
+    if values.dtype.kind != "f":
+        codes = values.astype(code_type(len(labels)))  # wraps around, as the subtraction does
+        if low:
+            codes -= low % 256**codes.itemsize
+        return codes, labels
+    shifted = np.fmin(np.subtract(values, low, dtype=np.float64), len(labels))
+    codes = shifted.astype(code_type(len(labels) + 1))
+    return (codes, [*labels, None]) if np.array_equal(codes, shifted) else None

@@ -1,0 +1,109 @@
+"""Sequences as the kernels take them: integer codes laid end to end."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import encode
+
+Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+# More cells than this are a mistaken time unit, and would exhaust memory before failing.
+MOST_CELLS = 2**33
+
+
+class Encoded(NamedTuple):
+    """Row `i` is `codes[offsets[i]:offsets[i + 1]]`.
+
+    Without `durations` each code is one step. With them each is a maximal spell of positive,
+    possibly fractional, duration.
+    """
+
+    codes: Codes
+    offsets: NDArray[np.int64]
+    durations: NDArray[np.float64] | None = None
+
+    @classmethod
+    def from_grid(cls, grid: Codes) -> Encoded:
+        """The rows of a 2-D array of codes."""
+        rows, width = grid.shape
+        return cls(grid.ravel(), np.arange(rows + 1, dtype=np.int64) * width)
+
+    def frozen(self) -> Encoded:
+        """Makes the arrays read-only."""
+        for array in self:
+            if array is not None:
+                array.setflags(write=False)
+        return self
+
+    def lengths(self) -> NDArray[np.int64] | NDArray[np.float64]:
+        """The time that each row covers: integers unless some duration is fractional."""
+        counts = np.diff(self.offsets)
+        if self.durations is None:
+            return counts
+        totals = np.zeros(len(counts))
+        totals[counts > 0] = np.add.reduceat(self.durations, self.offsets[:-1][counts > 0])
+        return totals.astype(np.int64) if self.is_discrete() else totals
+
+    def is_discrete(self) -> bool:
+        """Whether every duration is a whole number of steps."""
+        if self.durations is None:
+            return True
+        return bool(np.all((self.durations == np.floor(self.durations)) & (self.durations < 2**53)))
+
+    def spells(self) -> Encoded:
+        """The same sequences with one code for each spell."""
+        return self if self.durations is not None else Encoded(*encode.spells(self)).frozen()
+
+    def steps(self) -> Encoded:
+        """The same sequences with one code for each step."""
+        if self.durations is None:
+            return self
+        if (cells := self.durations.sum()) > MOST_CELLS:
+            raise MemoryError(
+                f"these spells cover {cells:,.0f} steps, which would take "
+                f"{cells * self.codes.itemsize / 1e9:,.1f} GB; read them in a longer unit"
+            )
+        if not self.is_discrete():
+            fraction = self.durations[np.argmax(self.durations % 1 != 0)]
+            raise ValueError(
+                f"this needs whole steps, but a spell lasts {fraction:g}; "
+                "read the spells with a unit= that divides their durations"
+            )
+        repeats = self.durations.astype(np.int64)
+        ends = offsets_of(repeats)
+        return Encoded(np.repeat(self.codes, repeats), ends[self.offsets]).frozen()
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> Encoded:
+        """The given rows, in the given order."""
+        return Encoded(*encode.take(self, np.ascontiguousarray(rows, dtype=np.int64))).frozen()
+
+    def find(self, code: int) -> tuple[int, int] | None:
+        """The row and position at which `code` first occurs."""
+        matches = self.codes == code
+        if not matches.any():
+            return None
+        cell = int(matches.argmax())
+        row = int(np.searchsorted(self.offsets, cell, side="right")) - 1
+        return row, cell - int(self.offsets[row])
+
+
+def code_type(states: int) -> type[np.unsignedinteger[Any]]:
+    """The narrowest type that numbers so many states."""
+    return np.uint8 if states <= 2**8 else np.uint16 if states <= 2**16 else np.uint32
+
+
+def offsets_of(counts: NDArray[np.integer[Any]]) -> NDArray[np.int64]:
+    """Where each of a series of rows starts, and where the last ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def read_only(array: _Array) -> _Array:
+    array.setflags(write=False)
+    return array

@@ -1,0 +1,63 @@
+"""What makes two labels one state, and the order that states take when none is declared."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+_NUMBER = r"(-?(?:0|[1-9][0-9]{0,99}))(\.[0-9]+)?"
+
+
+def plain(value: Hashable) -> Hashable:
+    """`value` as a Python object rather than a NumPy one; None for every kind of NaN."""
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, np.floating):
+        value = float(str(value))  # a float32's 0.1 is meant as 0.1
+    elif isinstance(value, np.datetime64 | np.timedelta64):
+        return None if np.isnat(value) else value
+    elif isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return None if math.isnan(value) else int(value) if value.is_integer() else value
+    return None if type(value).__name__ in ("NAType", "NaTType") else value
+
+
+def canonical(value: Hashable) -> Hashable:
+    """The state that a cell of a file or frame stands for; None if it is empty.
+
+    Text is trimmed, and becomes a number only if it is how that number is printed: "1", "1.0" and
+    "2.5" do, while the codes "01" and "250.10" stay text.
+    """
+    value = plain(value)
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if number := re.fullmatch(_NUMBER, text):
+        if number[2] in (None, ".0"):
+            return int(number[1])
+        if repr(float(text)) == text:
+            return float(text)
+    return unicodedata.normalize("NFC", text) or None
+
+
+def default_order(labels: Iterable[Hashable]) -> list[Hashable]:
+    """Numbers ascending, then text by code point, then anything else by its printed form."""
+
+    def key(label: Hashable) -> tuple[int, Any]:
+        if isinstance(label, int | float):
+            return 0, label
+        return (1, label) if isinstance(label, str) else (2, repr(label))
+
+    return sorted(labels, key=key)
+
+
+def listed(labels: Sequence[object], most: int = 8) -> str:
+    """The first few labels, for a message."""
+    shown = ", ".join(map(repr, labels[:most]))
+    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"

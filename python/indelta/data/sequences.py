@@ -1,0 +1,219 @@
+"""`Sequences`: the one form in which every function holds its data."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from indelta._native import encode
+from indelta.data import cases
+from indelta.data.alphabet import Rules, interpret
+from indelta.data.cells import Cells, from_rows
+from indelta.data.encoded import Encoded, read_only
+from indelta.data.labels import canonical, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SequencesLike: TypeAlias = "Sequences | Iterable[Iterable[Hashable]] | pd.DataFrame"
+
+
+class Sequences:
+    """An immutable collection of sequences over one alphabet, with ids and case weights.
+
+    Args:
+        data: Strings (one state for each character), lists of hashable states, a 2-D array, a
+            wide pandas or Polars frame, or a mapping or Series from id to sequence.
+        states: The alphabet, in order. By default, the states that occur, sorted.
+        ids: A distinct id for each sequence. By default a frame's index, or the row numbers.
+        weights: A case weight for each sequence.
+        missing: What an empty cell (None or NaN) before or between states means: "error",
+            "drop", "state" for a last state labelled None, or the name of a state to fill in.
+        left: The same, for cells before the first state alone.
+        gaps: The same, for cells between states alone.
+        right: The same, for cells after the last state, which by default end the sequence.
+    """
+
+    __slots__ = ("_columns", "_encoded", "_ids", "_states", "_weights")
+    _encoded: Encoded
+    _states: tuple[Hashable, ...]
+    _columns: Sequence[Hashable] | None
+    _ids: NDArray[Any] | None
+    _weights: NDArray[np.float64] | None
+
+    def __init__(
+        self,
+        data: SequencesLike | Cells,
+        states: Iterable[Hashable] | None = None,
+        ids: Iterable[Hashable] | None = None,
+        weights: ArrayLike | None = None,
+        missing: Hashable = "error",
+        *,
+        left: Hashable = None,
+        gaps: Hashable = None,
+        right: Hashable = None,
+    ) -> None:
+        own_ids: Any = None
+        if type(data) is list:
+            cells = from_rows(data)
+        elif isinstance(data, Cells):
+            cells = data
+        elif isinstance(data, Sequences):
+            cells, own_ids = Cells(data._encoded, data._states, (), data._columns), data._ids
+            states = data._states if states is None else states
+            weights = data._weights if weights is None else weights
+            if missing == "error":  # its empty cells have been given a meaning already
+                missing, right = "state", "state" if right is None else right
+        elif hasattr(data, "columns"):
+            from indelta.data.frames import frame_cells
+
+            cells, own_ids = frame_cells(data)
+            states = None if states is None else [canonical(state) for state in states]
+        elif isinstance(data, Mapping):
+            cells, own_ids = from_rows(list(data.values())), data.keys()
+        else:
+            cells = from_rows(data)
+            own_ids = getattr(data, "index", None) if hasattr(data, "iloc") else None
+
+        count = len(cells.encoded.offsets) - 1
+        ids = own_ids if ids is None else ids
+        ids = None if ids is None else cases.checked_ids(ids, count)
+        weights = None if weights is None else cases.checked_weights(weights, ids, count)
+        cells = interpret(cells, states, Rules.of(missing, left, gaps, right), ids)
+        self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, ids, weights))
+
+    @classmethod
+    def from_encoded(cls, encoded: Encoded, states: Iterable[Hashable], **options: Any) -> Self:
+        """Sequences from codes that index `states`. The arrays are kept, and made read-only."""
+        states = tuple(states)
+        return cls(Cells(encoded, states), states, missing="state", right="state", **options)
+
+    @property
+    def states(self) -> tuple[Hashable, ...]:
+        """The alphabet, in order. The missing state, if there is one, is None and comes last."""
+        return self._states
+
+    @property
+    def encoded(self) -> Encoded:
+        """The codes that index `states`, as steps or as spells."""
+        return self._encoded
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        """The id of each sequence: integers, or Python objects."""
+        return read_only(np.arange(len(self))) if self._ids is None else self._ids
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """The case weight of each sequence."""
+        return read_only(np.ones(len(self))) if self._weights is None else self._weights
+
+    @property
+    def lengths(self) -> NDArray[np.int64] | NDArray[np.float64]:
+        """The steps in each sequence, or its duration in continuous time."""
+        return self._encoded.lengths()
+
+    @property
+    def columns(self) -> Sequence[Hashable] | None:
+        """The name of each step, if the steps have names that all sequences share."""
+        return self._columns
+
+    def __len__(self) -> int:
+        return len(self._encoded.offsets) - 1
+
+    def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
+        return map(self._row, range(len(self)))
+
+    @overload
+    def __getitem__(self, key: int | np.integer[Any]) -> tuple[Hashable, ...]: ...
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any] | pd.Series[Any]) -> Self: ...
+    def __getitem__(self, key: Any) -> tuple[Hashable, ...] | Self:
+        """One sequence as a tuple of states, or those picked by a slice, mask or row numbers."""
+        if isinstance(key, int | np.integer):
+            return self._row(range(len(self))[self._checked_row(key)])
+        if isinstance(key, slice):
+            rows = np.arange(*key.indices(len(self)))
+        else:
+            picks = np.asarray(key)
+            if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):
+                raise TypeError(
+                    "select sequences with a row number, a slice, a mask or row numbers"
+                )
+            rows = np.arange(len(self))[picks if picks.size else []]
+        return self._subset(rows, None if self._weights is None else self._weights[rows])
+
+    def spells(self, row: int) -> tuple[tuple[Hashable, float], ...]:
+        """One sequence as (state, duration) pairs."""
+        row = range(len(self))[self._checked_row(row)]
+        codes, _, durations = self._slice(row).spells()
+        assert durations is not None
+        return tuple(
+            (self._states[code], int(duration) if duration.is_integer() else duration)
+            for code, duration in zip(codes.tolist(), durations.tolist(), strict=True)
+        )
+
+    def unique(self) -> tuple[Self, NDArray[np.int64]]:
+        """The distinct sequences, with summed weights, and each row's place among them.
+
+        They come in order of first appearance, each under the id of its first case.
+        """
+        firsts, inverse = encode.distinct(self._encoded)
+        weights = np.bincount(inverse, self._weights, len(firsts)).astype(np.float64)
+        return self._subset(firsts, weights), inverse
+
+    def describe_case(self, row: int) -> str:
+        """Words that name one sequence in a message, such as "case 'u2'"."""
+        return cases.describe_case(self._ids, row)
+
+    def describe_cell(self, row: int, position: int) -> str:
+        """Words that name the case and column of the `position`-th code of a row."""
+        return cases.describe_cell(self._encoded, self._ids, self._columns, row, position)
+
+    def locate(self, state: Hashable) -> str | None:
+        """Words that name the first cell in `state`, or None if no sequence visits it."""
+        cell = self._encoded.find(self._states.index(state)) if state in self._states else None
+        return None if cell is None else self.describe_cell(*cell)
+
+    def __repr__(self) -> str:
+        lengths = self.lengths if len(self) else np.zeros(1)
+        span = " to ".join(f"{length:,.10g}" for length in sorted({lengths.min(), lengths.max()}))
+        return f"<Sequences: {len(self):,} of length {span} over [{listed(self._states)}]>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._encoded, self._states, self._columns, self._ids, self._weights
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        encoded, self._states, self._columns, ids, weights = state
+        self._encoded = encoded.frozen()
+        self._ids = None if ids is None else read_only(ids)
+        self._weights = None if weights is None else read_only(weights)
+
+    def _checked_row(self, row: int | np.integer[Any]) -> int:
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"there is no row {row} among {len(self):,} sequences")
+        return operator.index(row)
+
+    def _slice(self, row: int) -> Encoded:
+        codes, offsets, durations = self._encoded
+        span = slice(offsets[row], offsets[row + 1])
+        bounds = offsets[row : row + 2] - offsets[row]
+        return Encoded(codes[span], bounds, None if durations is None else durations[span])
+
+    def _row(self, row: int) -> tuple[Hashable, ...]:
+        return tuple(map(self._states.__getitem__, self._slice(row).steps().codes.tolist()))
+
+    def _subset(self, rows: NDArray[np.int64], weights: NDArray[np.float64] | None) -> Self:
+        subset = object.__new__(type(self))
+        ids = rows if self._ids is None else self._ids[rows]
+        subset.__setstate__((self._encoded.take(rows), self._states, self._columns, ids, weights))
+        return subset
+
+
+def as_sequences(data: SequencesLike) -> Sequences:
+    """`data` itself if it is `Sequences` already, and otherwise `Sequences(data)`."""
+    return data if isinstance(data, Sequences) else Sequences(data)
