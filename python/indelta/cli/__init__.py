@@ -22,6 +22,11 @@ app = App(
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
 )
+app.command(
+    "indelta.cli.evolve:app",
+    name="evolve",
+    help="Model insertions and deletions in DNA and proteins.",
+)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -1,4 +1,21 @@
 //! `indelta._native.evolution`.
 
-#[pyo3::pymodule(submodule)]
-pub mod evolution {}
+mod gaps;
+
+use indelta_core::evolution::Transitions;
+use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+#[pymodule(submodule)]
+pub mod evolution {
+    #[pymodule_export]
+    use super::gaps::{fill_gaps, log_gaps, simulate_gaps, simulate_histories, solve_gaps};
+}
+
+fn transitions(matrices: &PyReadonlyArray3<f64>) -> PyResult<Vec<Transitions>> {
+    if matrices.shape()[1..] != [3, 3] {
+        return Err(PyValueError::new_err("a machine needs a 3 x 3 matrix of transitions"));
+    }
+    Ok(matrices.as_slice()?.as_chunks().0.as_chunks().0.to_vec())
+}

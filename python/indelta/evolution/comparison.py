@@ -1,0 +1,207 @@
+"""How close each model comes to the exact law of gaps, or to a simulation."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta.evolution.checks import Floats, amounts
+from indelta.evolution.closed_forms import AFG, AIF, KM03, LG05, RS07, TKF91, TKF92
+from indelta.evolution.differential import CIM, H20
+from indelta.evolution.exact import MLH04, Exact
+from indelta.evolution.models import GapModel
+from indelta.evolution.process import GGI, PARAMETERS, require_process
+from indelta.evolution.simulation import simulate_gaps
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+ModelMaker: TypeAlias = Callable[[GGI], GapModel]
+
+APPROXIMATIONS = (H20, CIM, KM03, MLH04, TKF92, TKF91, RS07, LG05, AFG, AIF)
+_BY_NAME: dict[str, ModelMaker] = {
+    model.__name__.upper(): model for model in (*APPROXIMATIONS, Exact)
+}
+_TITLES = {
+    "bits": "Relative entropy (bits per gap)",
+    "mass": "Probability within the window",
+    "no_gap": "Probability of no gap",
+    "mean_deleted": "Mean deleted",
+    "mean_inserted": "Mean inserted",
+    "variance_deleted": "Variance of deleted",
+    "variance_inserted": "Variance of inserted",
+    "covariance": "Covariance of deleted and inserted",
+}
+
+
+def model_named(name: str) -> ModelMaker:
+    """The model with this name, in any case. `MLH04:6` is MLH04 with six events."""
+    kind, _, events = name.upper().partition(":")
+    if kind == "MLH04" and events.isdecimal():
+        return functools.partial(MLH04, events=int(events))
+    if name.upper() not in _BY_NAME:
+        raise ValueError(
+            f"there is no model {name!r}; choose from {', '.join(_BY_NAME)} or MLH04:<events>"
+        )
+    return _BY_NAME[kind]
+
+
+def relative_entropy(truth: ArrayLike, model: ArrayLike) -> float:
+    """The bits per gap lost by taking `model` for `truth`. Both are first scaled to sum to 1."""
+    from scipy.special import rel_entr
+
+    p, q = amounts("truth", truth), amounts("model", model)
+    if p.shape != q.shape:
+        raise ValueError(f"the tables must have one shape, not {p.shape} and {q.shape}")
+    if not p.any():
+        raise ValueError(
+            "the true distribution has no gap within the window; raise max_length or lower t"
+        )
+    # Below this a solver's rounding could meet a model's underflow and pass for infinity.
+    seen = p > 1e-100 * p.max()
+    return max(0.0, float(rel_entr(p / p.sum(), q / (q.sum() or 1))[seen].sum() / np.log(2)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Comparison:
+    """`table` has a row for each setting and model, the truth first; `along` is what varies."""
+
+    table: pd.DataFrame
+    along: tuple[str, ...]
+
+    def plot(self, columns: Iterable[str] = ("bits", "mean_inserted", "covariance")) -> Figure:
+        """A panel for each of these columns of the table, with a line for each model."""
+        import matplotlib.pyplot as plt
+
+        columns = [columns] if isinstance(columns, str) else list(columns)
+        if not columns or set(columns) - set(_TITLES):
+            raise ValueError(f"columns must be some of {', '.join(_TITLES)}, not {columns}")
+        size = (3.6 * len(columns) + 1.2, 3.6)
+        figure, panels = plt.subplots(
+            1, len(columns), figsize=size, layout="constrained", squeeze=False
+        )
+        positions = self.table[self.along[0]]
+        for panel, column in zip(panels[0], columns, strict=True):
+            for index, (name, rows) in enumerate(self.table.groupby("model", sort=False)):
+                rows = rows.sort_values(self.along[0])
+                values = rows[column].where(np.isfinite(rows[column]))
+                panel.plot(
+                    rows[self.along[0]],
+                    values.where(values > 1e-12) if column == "bits" else values,
+                    color=f"C{index - 1}" if index else "black",
+                    linestyle="--" if index == 0 else "-" if index <= 10 else ":",
+                    marker="." if index else "o",
+                    fillstyle="full" if index else "none",
+                    zorder=2 if index else 3,
+                    label=name,
+                )
+            panel.set_title(_TITLES[column], fontsize="medium")
+            panel.set_xlabel(", ".join(self.along).replace("lam", "λ").replace("mu", "μ"))
+            if 0 < 20 * positions.min() < positions.max():
+                panel.set_xscale("log")
+            drawn = self.table[column][np.isfinite(self.table[column])]
+            if (drawn > 1e-12).any() and (column == "bits" or 0 < 100 * drawn.min() < drawn.max()):
+                panel.set_yscale("log")
+            elif drawn.min() < 0 < 100 * drawn.abs().median() < drawn.max():
+                panel.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(drawn.abs().median())))
+        figure.legend(
+            *panels[0, 0].get_legend_handles_labels(), loc="outside right center", frameon=False
+        )
+        return figure
+
+
+def compare(
+    process: GGI,
+    t: ArrayLike,
+    models: Iterable[ModelMaker | str] = APPROXIMATIONS,
+    *,
+    vary: Mapping[str, ArrayLike] | None = None,
+    truth: Literal["exact", "simulation"] = "exact",
+    max_length: int = 100,
+    length: int = 10_000,
+    replicates: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Scores `models` against the truth, along several times `t` or along parameters.
+
+    `models` are names, classes, or any functions from a process to a model. `vary` gives values
+    for some of lam, mu, x and y, which change together. Relative entropy and moments are those of
+    gaps up to `max_length`. `length`, `replicates` and `seed` are for a simulated truth.
+    """
+    import pandas as pd
+
+    if truth not in ("exact", "simulation"):
+        raise ValueError(f"truth must be 'exact' or 'simulation', not {truth!r}")
+    makers = [
+        model_named(model) if isinstance(model, str) else model
+        for model in ([models] if isinstance(models, str) else models)
+    ]
+    if not all(map(callable, makers)):
+        raise TypeError("models must be names or classes, such as H20, and not H20(process)")
+    rows = []
+    for setting, times in _settings(require_process(process), t, vary or {}).items():
+        if truth == "exact":
+            true = Exact(setting).gaps(times, max_length, workers=workers, progress=progress)
+        else:
+            simulate = functools.partial(
+                simulate_gaps,
+                length=length,
+                replicates=replicates,
+                seed=seed,
+                workers=workers,
+                progress=progress,
+            )
+            true = np.array([simulate(setting, time, max_length).frequencies for time in times])
+        tables = {truth.capitalize(): true}
+        for model in (make(setting) for make in makers):
+            tables[model.name] = model.gaps(times, max_length, workers=workers, progress=progress)
+        for index, time in enumerate(times):
+            for name, table in tables.items():
+                scores = {
+                    "bits": relative_entropy(true[index], table[index]),
+                    **_moments(table[index]),
+                }
+                rows.append({**dataclasses.asdict(setting), "t": time, "model": name, **scores})
+    return Comparison(pd.DataFrame(rows), tuple(vary or ["t"]))
+
+
+def _settings(process: GGI, t: ArrayLike, vary: Mapping[str, ArrayLike]) -> dict[GGI, list[float]]:
+    """The times to try with each process, so that one solution can serve them all."""
+    if set(vary) - set(PARAMETERS):
+        raise ValueError(f"vary takes some of {', '.join(PARAMETERS)}, not {', '.join(vary)}")
+    columns = [amounts(name, values).ravel() for name, values in {**vary, "t": t}.items()]
+    sizes = {len(column) for column in columns}
+    if 0 in sizes or len(sizes - {1}) > 1:
+        raise ValueError(
+            "t and the values in vary change together, so they need one length, above 0"
+        )
+    settings: dict[GGI, list[float]] = {}
+    for *values, time in zip(*np.broadcast_arrays(*columns), strict=True):
+        setting = dataclasses.replace(process, **dict(zip(vary, values, strict=True)))
+        settings.setdefault(setting, []).append(float(time))
+    return settings
+
+
+def _moments(table: Floats) -> dict[str, float]:
+    mass = table.sum()
+    shares = table / (mass or np.nan)
+    lengths = np.arange(len(table))
+    deleted, inserted = shares.sum(axis=1), shares.sum(axis=0)
+    d, n = lengths - deleted @ lengths, lengths - inserted @ lengths
+    return {
+        "mass": mass,
+        "no_gap": table[0, 0],
+        "mean_deleted": deleted @ lengths,
+        "mean_inserted": inserted @ lengths,
+        "variance_deleted": deleted @ d**2,
+        "variance_inserted": inserted @ n**2,
+        "covariance": d @ shares @ n,
+    }

@@ -1,0 +1,190 @@
+"""The exact distribution of gaps, and its expansion in the number of events."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from indelta._native import evolution as native
+from indelta._run import running
+from indelta.evolution.checks import Floats, amounts, count, gap_list, number
+from indelta.evolution.differential import H20
+from indelta.evolution.models import GapModel
+
+_FINEST_TOLERANCE = 1e-13
+_FEW_EVENTS = 16
+_RARE_GAP_ERROR = 1e-7
+
+
+class _Request(NamedTuple):
+    absolute: float
+    max_seconds: float
+    relative: float = 0.0
+    events: int | None = None
+    statistics: bool = False
+
+
+class GapStatistics(NamedTuple):
+    """The probabilities of gaps, and what is expected of their histories given each gap.
+
+    The lengths count every residue inserted or deleted, even those that left no trace.
+    `exposure` is the time at risk: the integral of the number of sites where an event could begin.
+    """
+
+    probability: Floats
+    insertions: Floats
+    deletions: Floats
+    inserted_length: Floats
+    deleted_length: Floats
+    exposure: Floats
+
+
+@dataclass(frozen=True)
+class _GapEquation(GapModel):
+    _: KW_ONLY
+    tolerance: float = 1e-10
+    max_seconds: float = 60.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        number("max_seconds", self.max_seconds, positive=True)
+        if number("tolerance", self.tolerance, below=0.1) < _FINEST_TOLERANCE:
+            raise ValueError(
+                f"tolerance must be at least {_FINEST_TOLERANCE}, not {self.tolerance}"
+            )
+
+    def _solve(
+        self,
+        deleted: NDArray[np.uintp],
+        inserted: NDArray[np.uintp],
+        times: Floats,
+        request: _Request,
+        workers: int | None,
+        progress: bool | None,
+    ) -> Floats:
+        """The layers of the solution for each gap, along a last axis."""
+        layers = 5 if request.statistics else (request.events or 0) + 1
+        with running(workers, progress, self.name) as run:
+            values = native.solve_gaps(
+                self.process.parameters,
+                times.ravel(),
+                deleted.ravel(),
+                inserted.ravel(),
+                request,
+                run,
+            )
+        return values.reshape(*times.shape, layers)
+
+    def _tables(
+        self,
+        times: Floats,
+        width: int,
+        events: int | None,
+        workers: int | None,
+        progress: bool | None,
+    ) -> Floats:
+        if len(times) * width**2 > 10**7:
+            raise ValueError(
+                f"the gap equation cannot give {len(times)} tables of gaps up to {width - 1}; "
+                "ask for shorter gaps or fewer times, or use H20 or a simulation"
+            )
+        lengths = np.arange(width, dtype=np.uintp)
+        deleted, inserted, when = np.broadcast_arrays(
+            lengths[:, None], lengths, times[:, None, None]
+        )
+        request = _Request(self.tolerance, self.max_seconds, events=events)
+        return self._solve(deleted, inserted, when, request, workers, progress)
+
+
+@dataclass(frozen=True)
+class Exact(_GapEquation):
+    """The gap distribution of the process itself, on an unbounded sequence.
+
+    Every probability is within `tolerance` of the truth. A request that is expected to take
+    more than `max_seconds` of one core is refused before it starts.
+    """
+
+    def statistics(
+        self,
+        deleted: ArrayLike,
+        inserted: ArrayLike,
+        t: ArrayLike,
+        *,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> GapStatistics:
+        """The sufficient statistics of the process, given single gaps. The arguments broadcast.
+
+        Even very rare gaps get about seven digits. An impossible gap has expectations of NaN.
+        """
+        d, n, times = gap_list(deleted, inserted, t)
+        rough = H20(self.process).log_gap(d, n, times)
+        rarest = np.exp(rough[np.isfinite(rough)].min(initial=0))
+        request = _Request(
+            _RARE_GAP_ERROR * rarest, self.max_seconds, _RARE_GAP_ERROR, statistics=True
+        )
+        probability, *weighted = np.moveaxis(
+            self._solve(d, n, times, request, workers, progress), -1, 0
+        )
+        insertions, deletions, length, exposure = np.array(weighted) / np.where(
+            probability > 0, probability, np.nan
+        )
+        return GapStatistics(
+            probability, insertions, deletions, length, np.maximum(length + d - n, 0), exposure
+        )
+
+    def _gaps(
+        self, times: Floats, width: int, workers: int | None, progress: bool | None
+    ) -> Floats:
+        return self._tables(times, width, None, workers, progress)[..., 0]
+
+
+@dataclass(frozen=True)
+class MLH04(_GapEquation):
+    """Miklós, Lunter and Holmes (2004): the sum over histories of at most `events` events.
+
+    It is a lower bound on `Exact`, and rises to it as `events` grows.
+    """
+
+    events: int = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        count("events", self.events)
+
+    @property
+    def name(self) -> str:
+        return "MLH04" if self.events == 3 else f"MLH04:{self.events}"
+
+    def gaps_by_events(
+        self,
+        t: ArrayLike,
+        max_length: int = 30,
+        *,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> Floats:
+        """The terms of `gaps`, as `[number of events, deleted, inserted]`."""
+        times, width = amounts("t", t), count("max_length", max_length) + 1
+        tables = np.moveaxis(
+            self._tables(times.ravel(), width, self.events, workers, progress), -1, 1
+        )
+        return tables.reshape(*times.shape, *tables.shape[1:])
+
+    def _gaps(
+        self, times: Floats, width: int, workers: int | None, progress: bool | None
+    ) -> Floats:
+        # The cost grows with the square of the events, so stop once more of them add nothing.
+        events, limit = min(self.events, _FEW_EVENTS), None
+        while True:
+            bound: Floats = self._tables(times, width, events, workers, progress).sum(axis=-1)
+            if events == self.events:
+                return bound
+            if limit is None:
+                limit = self._tables(times, width, None, workers, progress)[..., 0]
+            if np.all(limit - bound <= self.tolerance * limit.max(axis=(1, 2), keepdims=True)):
+                return bound
+            events = min(self.events, events * 3 // 2)

@@ -1,0 +1,74 @@
+"""The process of insertion and deletion that every model describes or approximates."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta.evolution.checks import Floats, amounts, number
+from indelta.evolution.machines import Machine
+
+PARAMETERS = ("lam", "mu", "x", "y")
+
+
+@dataclass(frozen=True)
+class GGI:
+    """The general geometric indel process.
+
+    Insertions begin at each link between residues at rate `lam`, and deletions at each residue
+    at rate `mu`. An insertion takes one more residue with probability `x` and a deletion with
+    probability `y`, so their mean lengths are `1 / (1 - x)` and `1 / (1 - y)`.
+    """
+
+    lam: float
+    mu: float
+    x: float
+    y: float
+
+    def __post_init__(self) -> None:
+        for name, below in zip(PARAMETERS, (math.inf, math.inf, 1, 1), strict=True):
+            object.__setattr__(self, name, number(name, getattr(self, name), below=below))
+
+    @property
+    def parameters(self) -> tuple[float, float, float, float]:
+        return self.lam, self.mu, self.x, self.y
+
+    @property
+    def is_reversible(self) -> bool:
+        """Whether, away from a sequence's ends, the process looks the same run backwards."""
+        if self.lam == 0 or self.mu == 0:
+            return self.lam == self.mu
+        return math.isclose(self.lam * self.y * (1 - self.x), self.mu * self.x * (1 - self.y))
+
+    def mean_inserted(self, t: ArrayLike) -> Floats:
+        """The expected number of inserted residues between two surviving ones."""
+        return _growth(self.lam / (1 - self.x), t)
+
+    def mean_deleted(self, t: ArrayLike) -> Floats:
+        """The expected number of deleted residues between two surviving ones."""
+        return _growth(self.mu / (1 - self.y), t)
+
+    def step(self, dt: float) -> Machine:
+        """The machine for a time so short that events do not overlap; exact to first order."""
+        lam, mu, x, y = self.parameters
+        if (lam + mu) * number("dt", dt) > 1:
+            raise ValueError(f"dt must be well below 1 / (lam + mu) = {1 / (lam + mu):g}, not {dt}")
+        return Machine([[1 - (lam + mu) * dt, lam * dt, mu * dt], [1 - x, x, 0], [1 - y, 0, y]])
+
+
+def _growth(rate: float, t: ArrayLike) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.expm1(rate * amounts("t", t))
+
+
+HOMSTRAD = GGI(0.049, 0.049, 0.543, 0.543)
+"""Holmes's (2020) fit to structural alignments of proteins, per substitution per site."""
+
+
+def require_process(process: GGI) -> GGI:
+    if not isinstance(process, GGI):
+        raise TypeError(f"expected a process such as GGI(lam, mu, x, y), not {process!r}")
+    return process

@@ -1,0 +1,154 @@
+"""Gillespie simulation: counts of gaps, and pairs of sequences with their true alignment."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import evolution as native
+from indelta._run import running
+from indelta.evolution.checks import Floats, count, number
+from indelta.evolution.process import GGI, require_process
+from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution
+
+Residues: TypeAlias = str | tuple[Hashable, ...]
+MATCH, INSERT, DELETE = range(3)
+
+# A ring of this many mean gaps has no room for a bias that a simulation could detect.
+_GAPS_PER_RING = 100
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedGaps:
+    """What a simulation left between its matches. The tables are `[deleted, inserted]`.
+
+    `counts` are gaps, and `overflow` those too long for the table. `insertions` and `deletions`
+    are the events that made the gaps of each cell; `events` counts all that happened.
+    """
+
+    counts: NDArray[np.int64]
+    overflow: int
+    insertions: NDArray[np.int64]
+    deletions: NDArray[np.int64]
+    events: int
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum()) + self.overflow
+
+    @property
+    def frequencies(self) -> Floats:
+        """The estimate of a model's `gaps`."""
+        return self.counts / max(self.total, 1)
+
+
+@dataclass(frozen=True)
+class SimulatedPair:
+    """An ancestor, its descendant, the two rows of their true alignment, and the events between.
+
+    Sequences are strings with - for a gap if the alphabet is one of letters, and otherwise tuples
+    with None.
+    """
+
+    ancestor: Residues
+    descendant: Residues
+    aligned: tuple[Residues, Residues]
+    insertions: int
+    deletions: int
+
+
+def simulate_gaps(
+    process: GGI,
+    t: float,
+    max_length: int = 30,
+    *,
+    length: int = 10_000,
+    replicates: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> SimulatedGaps:
+    """Evolves `replicates` circular sequences of `length` residues, and counts their gaps."""
+    design = _design(
+        process, t, count("length", length, least=1), count("replicates", replicates, least=1), seed
+    )
+    span = max(float(process.mean_deleted(t)) + 1, 1 / (1 - process.y))
+    if length < _GAPS_PER_RING * span:
+        raise ValueError(
+            f"a gap or a deletion spans about {span:.3g} residues, so length must be at least "
+            f"{np.ceil(_GAPS_PER_RING * span):.0f} to sample them fairly, not {length}"
+        )
+    width = count("max_length", max_length, most=10**6) + 1
+    with running(workers, progress, "simulating") as run:
+        tallies = native.simulate_gaps(design, width, run).view(np.int64).reshape(-1, 3)
+    gaps, insertions, deletions = tallies[:-1].T.reshape(3, width, width)
+    return SimulatedGaps(
+        gaps, int(tallies[-1, 0]), insertions, deletions, int(tallies[:, 1:].sum())
+    )
+
+
+def simulate_pairs(
+    process: GGI,
+    t: float,
+    substitution: SubstitutionModel | None = None,
+    *,
+    length: int = 300,
+    pairs: int = 1,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> list[SimulatedPair]:
+    """Draws ancestors of `length` residues at equilibrium and evolves each for time `t`.
+
+    Substitutions follow JC69 unless another model is given.
+    """
+    model = JC69() if substitution is None else require_substitution(substitution)
+    design = _design(process, t, count("length", length), count("pairs", pairs, least=1), seed)
+    with running(workers, progress, "simulating") as run:
+        histories = native.simulate_histories(design, run)
+    columns = np.frombuffer(b"".join(history[0] for history in histories), np.uint8)
+
+    random, size = np.random.default_rng(seed), len(model.alphabet)
+    before = random.choice(size, len(columns), p=model.frequencies)
+    after = before.copy()
+    for residue, row in enumerate(model.probabilities(t)):
+        sites = (before == residue) & (columns == MATCH)
+        after[sites] = random.choice(size, int(sites.sum()), p=row / row.sum())
+    before[columns == INSERT] = after[columns == DELETE] = size
+
+    letters = all(
+        isinstance(symbol, str) and len(symbol) == 1 and symbol != "-" for symbol in model.alphabet
+    )
+    symbols = np.fromiter((*model.alphabet, "-" if letters else None), "U1" if letters else object)
+
+    def spell(codes: NDArray[np.int64]) -> Residues:
+        return symbols[codes].tobytes().decode("utf-32") if letters else tuple(symbols[codes])
+
+    ends = np.cumsum([len(history[0]) for history in histories])[:-1]
+    return [
+        SimulatedPair(
+            spell(top[top < size]),
+            spell(bottom[bottom < size]),
+            (spell(top), spell(bottom)),
+            *history[1:],
+        )
+        for top, bottom, history in zip(
+            np.split(before, ends), np.split(after, ends), histories, strict=True
+        )
+    ]
+
+
+def _design(
+    process: GGI, t: float, length: int, replicates: int, seed: int
+) -> tuple[tuple[float, float, float, float], float, int, int, int]:
+    return (
+        require_process(process).parameters,
+        number("t", t),
+        length,
+        replicates,
+        count("seed", seed, most=2**64 - 1),
+    )

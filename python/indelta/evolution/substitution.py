@@ -1,0 +1,222 @@
+"""Models of substitution, scaled so that time counts substitutions per site."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta.evolution.checks import Floats, amounts, number
+from indelta.evolution.protein_tables import AMINO_ACIDS, LG_TABLE, WAG_TABLE
+
+Frequencies: TypeAlias = ArrayLike | Mapping[Hashable, float]
+
+BASES = "ACGT"
+_BASE_CODES = {
+    "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC",
+    "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": BASES, "X": BASES, "?": BASES,
+}  # fmt: skip
+# Selenocysteine and pyrrolysine count as the residues that they derive from.
+_AMINO_ACID_CODES = {
+    "B": "DN",
+    "Z": "EQ",
+    "J": "IL",
+    "U": "C",
+    "O": "K",
+    "X": AMINO_ACIDS,
+    "?": AMINO_ACIDS,
+}
+
+
+class SubstitutionModel:
+    """A Markov chain over any alphabet, from its matrix of rates `[from, to]`.
+
+    The diagonal is ignored, and the chain need not be reversible. The rates are rescaled to one
+    substitution per unit of time at equilibrium, unless `normalise` is false. `ambiguous` maps
+    further symbols to the residues that each may stand for.
+    """
+
+    def __init__(
+        self,
+        rates: ArrayLike,
+        alphabet: Iterable[Hashable],
+        *,
+        ambiguous: Mapping[Hashable, Iterable[Hashable]] | Mapping[str, str] | None = None,
+        normalise: bool = True,
+    ) -> None:
+        self.alphabet = tuple(alphabet)
+        size = len(self.alphabet)
+        if size < 2 or len(set(self.alphabet)) < size:
+            raise ValueError(
+                f"an alphabet needs two or more symbols, all different, not {self.alphabet}"
+            )
+        if np.shape(rates) != (size, size):
+            raise ValueError(
+                f"{size} symbols need a {size} x {size} matrix of rates, not {np.shape(rates)}"
+            )
+        if hasattr(rates, "reindex"):  # a labelled table is matched by label
+            rates = rates.reindex(index=self.alphabet, columns=self.alphabet)
+        flows = amounts("every rate", np.where(np.eye(size, dtype=bool), 0, rates))
+        self.frequencies = _equilibrium(flows, self.alphabet)
+        generator = flows - np.diag(flows.sum(axis=1))
+        self.rates: Floats = generator / (self.frequencies @ flows.sum(axis=1) if normalise else 1)
+        self.rates.flags.writeable = self.frequencies.flags.writeable = False
+
+        codes: dict[Hashable, Iterable[Hashable]] = dict((ambiguous or {}).items())
+        self._meanings = {symbol: frozenset(residues) for symbol, residues in codes.items()}
+        self._meanings |= {residue: frozenset([residue]) for residue in self.alphabet}
+        for symbol, residues in self._meanings.items():
+            if not residues or residues - set(self.alphabet):
+                raise ValueError(
+                    f"the ambiguous symbol {symbol!r} must stand for symbols of the alphabet"
+                )
+
+    @staticmethod
+    def reversible(
+        exchangeabilities: ArrayLike, frequencies: Frequencies | None, alphabet: Iterable[Hashable]
+    ) -> SubstitutionModel:
+        """The chain whose rate from i to j is `exchangeabilities[i, j] * frequencies[j]`."""
+        alphabet = tuple(alphabet)
+        matrix = amounts("every exchangeability", exchangeabilities)
+        if matrix.shape != (len(alphabet),) * 2 or not np.allclose(matrix, matrix.T, atol=0):
+            raise ValueError(
+                f"exchangeabilities must be a symmetric matrix over {len(alphabet)} symbols"
+            )
+        return SubstitutionModel(matrix * _frequencies(frequencies, alphabet), alphabet)
+
+    def probabilities(self, t: ArrayLike) -> Floats:
+        """The matrix `[from, to]` after time `t`; an array of them for an array of times."""
+        from scipy.linalg import expm
+
+        times = amounts("t", t)[..., None, None]
+        return np.maximum(np.asarray(expm(self.rates * times), dtype=np.float64), 0)
+
+    def residues(self, symbol: Hashable) -> frozenset[Hashable]:
+        """The residues that `symbol` may be; none if unknown. Letters match in either case."""
+        other = symbol.swapcase() if isinstance(symbol, str) else symbol
+        return self._meanings.get(symbol) or self._meanings.get(other, frozenset())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} over {len(self.alphabet)} symbols>"
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, SubstitutionModel)
+            and (self.alphabet, self._meanings) == (other.alphabet, other._meanings)
+            and np.array_equal(self.rates, other.rates)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.alphabet)
+
+
+class GTR(SubstitutionModel):
+    """The general reversible model of DNA or RNA.
+
+    `exchangeabilities` are in the order AC, AG, AT, CG, CT, GT, and `frequencies` in the order
+    ACGT, or a mapping; they are equal by default.
+    """
+
+    def __init__(
+        self, exchangeabilities: ArrayLike, frequencies: Frequencies | None = None
+    ) -> None:
+        six = amounts("every exchangeability", exchangeabilities)
+        if six.shape != (6,):
+            raise ValueError(
+                f"GTR needs six exchangeabilities (AC, AG, AT, CG, CT, GT), not {six.size}"
+            )
+        upper = np.zeros((4, 4))
+        upper[np.triu_indices(4, 1)] = six
+        super().__init__(
+            (upper + upper.T) * _frequencies(frequencies, tuple(BASES)),
+            BASES,
+            ambiguous=_BASE_CODES,
+        )
+
+
+class HKY(GTR):
+    """Hasegawa, Kishino and Yano (1985): transitions are `kappa` times as fast as transversions."""
+
+    def __init__(self, kappa: float, frequencies: Frequencies | None = None) -> None:
+        kappa = number("kappa", kappa)
+        super().__init__([1, kappa, 1, 1, kappa, 1], frequencies)
+
+
+class K80(HKY):
+    """Kimura (1980): HKY with equal frequencies."""
+
+    def __init__(self, kappa: float) -> None:
+        super().__init__(kappa)
+
+
+class JC69(K80):
+    """Jukes and Cantor (1969): every substitution is equally fast."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+
+class _Empirical(SubstitutionModel):
+    _TABLE: str
+
+    def __init__(self, frequencies: Frequencies | None = None) -> None:
+        numbers = np.array(self._TABLE.split(), dtype=np.float64)
+        lower = np.zeros((20, 20))
+        lower[np.tril_indices(20, -1)] = numbers[:-20]
+        weights = _frequencies(
+            numbers[-20:] if frequencies is None else frequencies, tuple(AMINO_ACIDS)
+        )
+        super().__init__((lower + lower.T) * weights, AMINO_ACIDS, ambiguous=_AMINO_ACID_CODES)
+
+
+class LG(_Empirical):
+    """Le and Gascuel's (2008) model of proteins, by default with its own frequencies."""
+
+    _TABLE = LG_TABLE
+
+
+class WAG(_Empirical):
+    """Whelan and Goldman's (2001) model of proteins, by default with its own frequencies."""
+
+    _TABLE = WAG_TABLE
+
+
+def _frequencies(given: Frequencies | None, alphabet: tuple[Hashable, ...]) -> Floats:
+    if given is None:
+        return np.ones(len(alphabet))
+    if hasattr(given, "items"):
+        by_symbol = dict(given.items())
+        if set(by_symbol) != set(alphabet):
+            raise ValueError(f"frequencies must name exactly {alphabet}, not {tuple(by_symbol)}")
+        given = [by_symbol[symbol] for symbol in alphabet]
+    weights = amounts("every frequency", np.asarray(given))
+    if weights.shape != (len(alphabet),) or not weights.all():
+        raise ValueError(
+            f"frequencies must be {len(alphabet)} numbers above 0, for {alphabet}, not {given}"
+        )
+    return weights
+
+
+def _equilibrium(flows: Floats, alphabet: tuple[Hashable, ...]) -> Floats:
+    """By the elimination of Grassmann, Taksar and Heyman, which never subtracts."""
+    reach = np.linalg.matrix_power(flows + np.eye(len(flows)) > 0, len(flows))
+    for source, target in np.argwhere(~reach):
+        raise ValueError(
+            f"the rates give {alphabet[source]!r} no way to become {alphabet[target]!r}"
+        )
+    flows = flows.copy()
+    for last in range(len(flows) - 1, 0, -1):
+        flows[:last, last] /= flows[last, :last].sum()
+        flows[:last, :last] += np.outer(flows[:last, last], flows[last, :last])
+    weights = np.ones(len(flows))
+    for state in range(1, len(flows)):
+        weights[state] = weights[:state] @ flows[:state, state]
+    return weights / float(weights.sum())
+
+
+def require_substitution(model: SubstitutionModel) -> SubstitutionModel:
+    if not isinstance(model, SubstitutionModel):
+        raise TypeError(f"expected a substitution model such as HKY(2) or LG(), not {model!r}")
+    return model
