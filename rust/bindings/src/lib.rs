@@ -1,8 +1,12 @@
 //! `indelta._native`: converts arguments, releases the GIL and maps errors. No algorithms.
 
+mod corpus;
+mod costs;
 mod encode;
 mod error;
 mod evolution;
+mod measures;
+mod pairwise;
 mod run;
 
 use pyo3::prelude::*;
@@ -11,6 +15,9 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::{encode::encode, error::PairError, evolution::evolution, run::Run};
+
+    #[pymodule_export]
+    use crate::{corpus::Corpus, costs::Costs, measures::measures, pairwise::pairwise};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

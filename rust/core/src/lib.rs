@@ -1,9 +1,16 @@
 //! The kernels of indelta and the driver that runs them. Nothing here knows of Python.
 
 pub mod control;
+pub mod corpus;
+pub mod costs;
 pub mod data;
+pub mod driver;
 pub mod error;
 pub mod evolution;
+pub mod kernels;
+pub mod measure;
+pub mod measures;
+pub mod scale;
 pub mod simd;
 
 pub use control::Control;

@@ -43,6 +43,10 @@ pub trait Lane: SimdElement + bytemuck::Pod + Send + Sync {
     fn from_f64(value: f64) -> Self;
     fn to_f64(self) -> f64;
 
+    fn holds(value: f64) -> bool {
+        value <= Self::MAX.to_f64()
+    }
+
     /// How many lanes a vector has on `level`.
     fn count(level: Level) -> usize {
         fn of<T: Lane, S: Simd>(_: S) -> usize {
@@ -72,3 +76,38 @@ macro_rules! lanes {
 }
 
 lanes!(u8: u8s up to MAX, u16: u16s up to MAX, u32: u32s up to MAX, f64: f64s up to INFINITY);
+
+/// The lanes of the widest vector of the narrowest type.
+pub const MOST_LANES: usize = 64;
+
+/// Adds each lane of `vector` to its total.
+#[inline(always)]
+pub fn add_lanes<S: Simd, T: Lane>(vector: T::Vector<S>, totals: &mut [f64; MOST_LANES]) {
+    for (total, value) in totals.iter_mut().zip(vector.as_slice()) {
+        *total += value.to_f64();
+    }
+}
+
+/// Adds up `vectors` lane by lane, without overflow if no value exceeds `largest`.
+#[inline(always)]
+pub fn sum_lanes<S: Simd, T: Lane>(
+    vectors: &[T::Vector<S>],
+    largest: f64,
+    totals: &mut [f64; MOST_LANES],
+) {
+    for run in vectors.chunks((T::MAX.to_f64() / largest.max(1.0)) as usize) {
+        let mut sum = run[0];
+        for &vector in &run[1..] {
+            sum += vector;
+        }
+        add_lanes::<S, T>(sum, totals);
+    }
+}
+
+/// The smaller of two vectors of numbers that are not negative.
+///
+/// Such floats order as their bits do, and AVX-512 compares integers on ports that additions leave idle.
+#[inline(always)]
+pub fn least<S: Simd>(a: S::f64s, b: S::f64s) -> S::f64s {
+    if S::f64s::LEN == 8 { S::f64s::from_bits(a.to_bits().min(b.to_bits())) } else { a.min(b) }
+}

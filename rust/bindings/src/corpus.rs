@@ -1,0 +1,53 @@
+//! Sequences, copied out of Python's reach.
+
+use indelta_core::corpus::{self, Symbol};
+use indelta_core::error::try_with_capacity;
+use numpy::{Element, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::error::to_python;
+
+#[pyclass(frozen, module = "indelta._native")]
+pub struct Corpus(pub corpus::Corpus);
+
+#[derive(FromPyObject)]
+enum Codes<'py> {
+    U8(PyReadonlyArray1<'py, u8>),
+    U16(PyReadonlyArray1<'py, u16>),
+    U32(PyReadonlyArray1<'py, u32>),
+}
+
+#[pymethods]
+impl Corpus {
+    /// Code `c` of the data becomes `symbols[c]`, the number by which a measure knows that state.
+    #[new]
+    fn new(
+        codes: Codes,
+        offsets: PyReadonlyArray1<i64>,
+        durations: Option<PyReadonlyArray1<f64>>,
+        symbols: Vec<Symbol>,
+    ) -> PyResult<Self> {
+        let symbols = match codes {
+            Codes::U8(codes) => translate(codes, &symbols),
+            Codes::U16(codes) => translate(codes, &symbols),
+            Codes::U32(codes) => translate(codes, &symbols),
+        }?;
+        let offsets = offsets.as_slice()?.iter().map(|&offset| offset as usize).collect();
+        let durations = durations.map(|durations| durations.to_vec()).transpose()?;
+        corpus::Corpus::new(symbols, offsets, durations).map(Self).map_err(to_python)
+    }
+}
+
+fn translate<C: Element + Copy + Ord + Into<u32>>(
+    codes: PyReadonlyArray1<C>,
+    symbols: &[Symbol],
+) -> PyResult<Vec<Symbol>> {
+    let codes = codes.as_slice()?;
+    if codes.iter().copied().max().is_some_and(|code| code.into() as usize >= symbols.len()) {
+        return Err(PyValueError::new_err("a code lies outside the states"));
+    }
+    let mut translated = try_with_capacity(codes.len(), "the sequences").map_err(to_python)?;
+    translated.extend(codes.iter().map(|&code| symbols[code.into() as usize]));
+    Ok(translated)
+}

@@ -1,0 +1,116 @@
+//! `indelta._native.pairwise`: distances of one pair, or into a matrix.
+
+#[pyo3::pymodule(submodule)]
+pub mod pairwise {
+    use std::collections::HashMap;
+    use std::sync::Arc;
+
+    use indelta_core::corpus::Symbol;
+    use indelta_core::driver::{Job, matrix};
+    use indelta_core::kernels::minplus::SHORT;
+    use indelta_core::measure::Measure;
+    use indelta_core::simd;
+    use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
+    use pyo3::exceptions::PyTypeError;
+    use pyo3::prelude::*;
+    use pyo3::types::PyString;
+
+    use crate::corpus::Corpus;
+    use crate::measures::Engine;
+    use crate::run::Run;
+
+    /// Fills `out` with the distances from `rows` to `columns`, or without those among `rows`.
+    #[pyfunction]
+    fn fill(
+        engine: &Engine,
+        rows: &Corpus,
+        columns: Option<&Corpus>,
+        out: &Bound<'_, PyAny>,
+        run: &Run,
+    ) -> PyResult<()> {
+        let job = columns.map_or(Job::Triangle(&rows.0), |b| Job::Rectangle(&rows.0, &b.0));
+        macro_rules! fill_if_array_of {
+            ($($element:ty),*) => {$(
+                if let Ok(array) = out.cast::<PyArray1<$element>>() {
+                    let mut array = array.try_readwrite()?;
+                    let cells = array.as_slice_mut()?;
+                    return run.watch_unless(job.is_brief(), out.py(), |control| {
+                        matrix::fill(job, &*engine.0, simd::active().1, cells, control)
+                    });
+                }
+            )*};
+        }
+        fill_if_array_of!(f64, f32, u8, u16, u32, u64, i8, i16, i32, i64);
+        Err(PyTypeError::new_err("distances need an array of floats or integers"))
+    }
+
+    #[derive(FromPyObject)]
+    enum Floats<'py> {
+        Single(PyReadonlyArray2<'py, f32>),
+        Double(PyReadonlyArray2<'py, f64>),
+    }
+
+    /// Each row as text: every value after a comma, in the fewest digits that read back exactly.
+    #[pyfunction]
+    fn csv_rows(matrix: Floats) -> Vec<String> {
+        fn format<F: numpy::Element + ryu::Float>(matrix: PyReadonlyArray2<F>) -> Vec<String> {
+            let mut digits = ryu::Buffer::new();
+            let mut append = |mut line: String, &value: &F| {
+                line.push(',');
+                line + digits.format(value).trim_end_matches(".0")
+            };
+            let matrix = matrix.as_array();
+            matrix.outer_iter().map(|row| row.iter().fold(String::new(), &mut append)).collect()
+        }
+        match matrix {
+            Floats::Single(matrix) => format(matrix),
+            Floats::Double(matrix) => format(matrix),
+        }
+    }
+
+    /// Scores two short strings without touching the heap.
+    #[pyclass(frozen)]
+    struct ShortPairs {
+        measure: Arc<dyn Measure>,
+        /// The symbol of each listed character, by code point.
+        listed: Vec<Option<Symbol>>,
+        /// `None` if the alphabet is closed.
+        first_unlisted: Option<Symbol>,
+    }
+
+    #[pymethods]
+    impl ShortPairs {
+        #[new]
+        fn new(
+            engine: &Engine,
+            characters: HashMap<char, Symbol>,
+            first_unlisted: Option<Symbol>,
+        ) -> Self {
+            let last = characters.keys().copied().max().unwrap_or_default();
+            let symbol = |point| characters.get(&char::from_u32(point)?).copied();
+            let listed = (0..=u32::from(last)).map(symbol).collect();
+            Self { measure: engine.0.clone(), listed, first_unlisted }
+        }
+
+        /// `None` leaves the pair, and any error about it, to the general path.
+        #[pyo3(signature = (x, y, /))]
+        fn distance(&self, x: &Bound<'_, PyAny>, y: &Bound<'_, PyAny>) -> Option<f64> {
+            let mut room = ([0; SHORT], [0; SHORT]);
+            self.measure.short_pair(self.encode(x, &mut room.0)?, self.encode(y, &mut room.1)?)
+        }
+    }
+
+    impl ShortPairs {
+        fn encode<'a>(&self, text: &Bound<PyAny>, room: &'a mut [Symbol]) -> Option<&'a [Symbol]> {
+            let mut length = 0;
+            for character in text.cast::<PyString>().ok()?.to_str().ok()?.chars() {
+                *room.get_mut(length)? = match self.listed.get(character as usize) {
+                    Some(&Some(symbol)) => symbol,
+                    _ => self.first_unlisted? + Symbol::from(character),
+                };
+                length += 1;
+            }
+            Some(&room[..length])
+        }
+    }
+}

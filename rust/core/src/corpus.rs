@@ -1,0 +1,222 @@
+//! Sequences of integer codes, held step by step or as spells.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+use std::iter::repeat_n;
+
+use crate::error::try_with_capacity;
+use crate::{Error, Result};
+
+pub type Symbol = u32;
+
+/// What one symbol of a sequence stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// One step.
+    Steps,
+    /// A maximal run of one state, with its duration.
+    Spells,
+}
+
+/// One sequence. `durations` is empty in the step layout.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Seq<'a> {
+    pub symbols: &'a [Symbol],
+    pub durations: &'a [f64],
+}
+
+impl<'a> Seq<'a> {
+    pub fn steps(symbols: &'a [Symbol]) -> Self {
+        Self { symbols, durations: &[] }
+    }
+
+    /// The number of symbols: steps or spells, as the layout has it.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.symbols.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.symbols.is_empty()
+    }
+
+    /// The length in steps, in either layout.
+    #[inline]
+    pub fn span(&self) -> f64 {
+        if self.durations.is_empty() { self.len() as f64 } else { self.durations.iter().sum() }
+    }
+
+    /// How many leading symbols, durations included, the two have in common.
+    #[inline]
+    pub fn shared_prefix(&self, other: &Seq) -> usize {
+        let symbols = equal_prefix(self.symbols, other.symbols);
+        if self.durations.is_empty() {
+            symbols
+        } else {
+            equal_prefix(&self.durations[..symbols], other.durations)
+        }
+    }
+
+    /// An order in which neighbours share long prefixes.
+    pub fn prefix_order(&self, other: &Seq) -> std::cmp::Ordering {
+        let at = self.shared_prefix(other);
+        let key =
+            |seq: &Seq| (seq.symbols.get(at).copied(), seq.durations.get(at).map(|d| d.to_bits()));
+        key(self).cmp(&key(other))
+    }
+}
+
+// Durations are never NaN.
+impl Eq for Seq<'_> {}
+
+impl Hash for Seq<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytemuck::cast_slice(self.symbols));
+        state.write(bytemuck::cast_slice(self.durations));
+    }
+}
+
+#[inline]
+fn equal_prefix<T: PartialEq>(a: &[T], b: &[T]) -> usize {
+    let blocks = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let at = 8 * blocks.take_while(|(a, b)| a == b).count();
+    at + a[at..].iter().zip(&b[at..]).take_while(|(a, b)| a == b).count()
+}
+
+/// Many sequences, end to end.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Corpus {
+    symbols: Vec<Symbol>,
+    offsets: Vec<usize>,
+    durations: Option<Vec<f64>>,
+}
+
+impl Corpus {
+    /// Sequence `i` is `symbols[offsets[i]..offsets[i + 1]]`. With durations, each symbol is a spell.
+    pub fn new(
+        symbols: Vec<Symbol>,
+        offsets: Vec<usize>,
+        durations: Option<Vec<f64>>,
+    ) -> Result<Self> {
+        let spans_symbols = offsets.first() == Some(&0) && offsets.last() == Some(&symbols.len());
+        if !spans_symbols || !offsets.is_sorted() || offsets.len() > u32::MAX as usize {
+            return Err(Error::Invalid("the offsets do not describe the symbols".into()));
+        }
+        if let Some(durations) = &durations
+            && (durations.len() != symbols.len()
+                || !durations.iter().all(|&duration| duration > 0.0 && duration.is_finite()))
+        {
+            return Err(Error::Invalid("each spell needs a positive, finite duration".into()));
+        }
+        Ok(Self { symbols, offsets, durations })
+    }
+
+    pub fn from_steps<T: AsRef<[Symbol]>>(sequences: impl IntoIterator<Item = T>) -> Self {
+        let (mut symbols, mut offsets) = (Vec::new(), vec![0]);
+        for sequence in sequences {
+            symbols.extend_from_slice(sequence.as_ref());
+            offsets.push(symbols.len());
+        }
+        Self { symbols, offsets, durations: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn layout(&self) -> Layout {
+        if self.durations.is_some() { Layout::Spells } else { Layout::Steps }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Seq<'_> {
+        let range = self.offsets[index]..self.offsets[index + 1];
+        let durations = self.durations.as_ref().map_or(&[][..], |all| &all[range.clone()]);
+        Seq { symbols: &self.symbols[range], durations }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Seq<'_>> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// The sizes that planning goes by.
+    pub fn shape(&self) -> Shape {
+        let spans = self.iter().map(|seq| seq.span());
+        let (longest, steps) =
+            spans.fold((0.0, 0.0), |(max, sum), span| (span.max(max), sum + span));
+        let spells = match self.layout() {
+            Layout::Spells => self.symbols.len(),
+            // Counts across the ends of sequences too, which planning can afford.
+            Layout::Steps => {
+                let next = self.symbols.iter().skip(1);
+                self.len() + self.symbols.iter().zip(next).filter(|(a, b)| a != b).count()
+            }
+        };
+        let count = self.len().max(1) as f64;
+        Shape {
+            count: self.len(),
+            longest,
+            mean_steps: steps / count,
+            mean_spells: (spells as f64).min(self.symbols.len() as f64) / count,
+            whole_steps: self.whole_steps(),
+        }
+    }
+
+    fn whole_steps(&self) -> bool {
+        self.durations.iter().flatten().all(|duration| duration.fract() == 0.0)
+    }
+
+    pub fn in_layout(&self, layout: Layout) -> Result<Cow<'_, Self>> {
+        Ok(match (&self.durations, layout) {
+            (None, Layout::Spells) => Cow::Owned(self.to_spells()),
+            (Some(durations), Layout::Steps) => Cow::Owned(self.to_steps(durations)?),
+            _ => Cow::Borrowed(self),
+        })
+    }
+
+    fn to_spells(&self) -> Self {
+        let (mut symbols, mut offsets, mut durations) = (Vec::new(), vec![0], Vec::new());
+        for seq in self.iter() {
+            for run in seq.symbols.chunk_by(|a, b| a == b) {
+                symbols.push(run[0]);
+                durations.push(run.len() as f64);
+            }
+            offsets.push(symbols.len());
+        }
+        Self { symbols, offsets, durations: Some(durations) }
+    }
+
+    fn to_steps(&self, durations: &[f64]) -> Result<Self> {
+        if !self.whole_steps() {
+            return Err(Error::Invalid(
+                "this measure compares steps, but some durations are not whole numbers".into(),
+            ));
+        }
+        let steps = durations.iter().sum::<f64>() as usize;
+        let mut symbols = try_with_capacity(steps, "expanding the spells into steps")?;
+        let mut offsets = vec![0];
+        for seq in self.iter() {
+            for (&symbol, &duration) in seq.symbols.iter().zip(seq.durations) {
+                symbols.extend(repeat_n(symbol, duration as usize));
+            }
+            offsets.push(symbols.len());
+        }
+        Ok(Self { symbols, offsets, durations: None })
+    }
+}
+
+/// The sizes of a corpus.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shape {
+    pub count: usize,
+    /// The greatest length, in steps.
+    pub longest: f64,
+    pub mean_steps: f64,
+    pub mean_spells: f64,
+    /// Whether every duration is a whole number.
+    pub whole_steps: bool,
+}

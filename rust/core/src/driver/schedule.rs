@@ -1,0 +1,232 @@
+//! Cuts a job into tiles: a batch of targets against a block of queries.
+//!
+//! Targets are ordered by length, so that lanes finish together. A block is a stretch of the
+//! caller's order, so that its results lie together in the output; within it queries are ordered by
+//! prefix. The tiles do not depend on the number of threads.
+
+use super::{Distinct, Job};
+use crate::corpus::{Corpus, Layout, Seq};
+use crate::measure::Kernel;
+use crate::{Control, Error, Result};
+
+/// The vector steps in a tile: a few milliseconds.
+const TILE_WORK: f64 = 1.2e7;
+/// Enough queries to share long prefixes.
+const MOST_QUERIES: usize = 2048;
+/// Below this much work for a query, storing a distance takes about as long as finding it. Then
+/// queries are not worth ordering, and tiles are small enough to stay in the cache.
+const LIGHT_WORK: f64 = 256.0;
+const MOST_LIGHT_QUERIES: usize = 512;
+/// Finding a sequence's duplicates costs about as much as this many cells.
+const HASHING_WORK: f64 = 4096.0;
+
+/// Some distinct sequences against some others.
+///
+/// In a triangle, each pair of different sequences is in one tile. A *diagonal* tile has the same
+/// sequences on both sides, and so holds its pairs in both orders and each sequence with itself.
+pub struct Tile<'a> {
+    /// The tile's place in the schedule, for sinks that must combine results in a fixed order.
+    pub index: usize,
+    pub queries: &'a [Seq<'a>],
+    pub targets: &'a [Seq<'a>],
+    /// The caller's rows that hold each query, and each target.
+    pub query_rows: &'a [&'a [u32]],
+    pub target_rows: &'a [&'a [u32]],
+    /// The positions in `queries`, in the order of the caller's rows.
+    pub in_row_order: &'a [u32],
+    pub diagonal: bool,
+    pub job: Job<'a>,
+    pub control: &'a Control,
+}
+
+impl Tile<'_> {
+    /// An error about one pair of the tile, in terms of the caller's rows.
+    pub fn fault(&self, query: usize, target: usize, reason: String) -> Error {
+        let (query, target) = (self.query_rows[query][0], self.target_rows[target][0]);
+        let (row, column) = match self.job {
+            Job::Triangle(_) => (query.min(target), query.max(target)),
+            job if job.targets_are_rows() => (target, query),
+            _ => (query, target),
+        };
+        Error::Pair { row: row as usize, column: column as usize, reason }
+    }
+}
+
+/// How a job is to be cut. The fields mean what they do in [`Kernel`].
+#[derive(Debug, Clone, Copy)]
+pub struct Schedule<'a> {
+    pub job: Job<'a>,
+    pub lanes: usize,
+    pub layout: Layout,
+    pub work: f64,
+    pub shares_prefixes: bool,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn for_kernel(job: Job<'a>, kernel: &Kernel) -> Self {
+        let Kernel { lanes, layout, work, shares_prefixes, .. } = *kernel;
+        Self { job, lanes, layout, work, shares_prefixes }
+    }
+
+    /// Calls `visit` on every tile, in parallel, with each thread's own `state`.
+    pub fn run<S: Send>(
+        &self,
+        control: &Control,
+        state: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &Tile) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        let (queries, targets) = self.job.roles();
+        let (query_corpus, own_queries);
+        let target_corpus = targets.in_layout(self.layout)?;
+        let targets = self.distinct(&target_corpus, queries.len());
+        let queries = if matches!(self.job, Job::Triangle(_)) {
+            &targets
+        } else {
+            query_corpus = queries.in_layout(self.layout)?;
+            own_queries = self.distinct(&query_corpus, targets.len());
+            &own_queries
+        };
+        let tiling = Tiling::new(self, queries, &targets, control)?;
+        control.expect(tiling.pairs());
+        control.for_each(tiling.count(), state, |state, index| {
+            tiling.visit(index, control, &mut |tile| visit(state, tile))
+        })
+    }
+
+    fn distinct<'c>(&self, corpus: &'c Corpus, opponents: usize) -> Distinct<'c> {
+        if self.work * opponents as f64 > HASHING_WORK {
+            Distinct::new(corpus)
+        } else {
+            Distinct::assumed(corpus)
+        }
+    }
+}
+
+struct Tiling<'a> {
+    job: Job<'a>,
+    lanes: usize,
+    block: usize,
+    queries: &'a Distinct<'a>,
+    targets: &'a Distinct<'a>,
+    query_order: Vec<u32>,
+    target_order: Vec<u32>,
+    /// In a triangle, each sequence's place in `target_order`. It meets the targets before it.
+    ranks: Option<Vec<u32>>,
+}
+
+impl<'a> Tiling<'a> {
+    fn new(
+        schedule: &Schedule<'a>,
+        queries: &'a Distinct<'a>,
+        targets: &'a Distinct<'a>,
+        control: &Control,
+    ) -> Result<Self> {
+        let Schedule { job, lanes, work, shares_prefixes, .. } = *schedule;
+        let light = work < LIGHT_WORK;
+        let most = if light { MOST_LIGHT_QUERIES } else { MOST_QUERIES };
+        let block = ((TILE_WORK / work) as usize).clamp(1, most);
+
+        let mut query_order: Vec<u32> = (0..queries.len() as u32).collect();
+        if shares_prefixes && !light {
+            control.map(query_order.chunks_mut(block), |block| {
+                block.sort_unstable_by(|&a, &b| queries.seq(a).prefix_order(&queries.seq(b)));
+                Ok(())
+            })?;
+        }
+        let target_order = by_length(targets);
+        let ranks = matches!(job, Job::Triangle(_)).then(|| {
+            let mut ranks = vec![0; targets.len()];
+            (0..).zip(&target_order).for_each(|(rank, &number)| ranks[number as usize] = rank);
+            ranks
+        });
+        Ok(Self { job, lanes, block, queries, targets, query_order, target_order, ranks })
+    }
+
+    /// The blocks of queries, and in a triangle the diagonal tile after them.
+    fn tiles_per_batch(&self) -> usize {
+        self.queries.len().div_ceil(self.block) + usize::from(self.ranks.is_some())
+    }
+
+    fn count(&self) -> usize {
+        self.targets.len().div_ceil(self.lanes) * self.tiles_per_batch()
+    }
+
+    fn pairs(&self) -> u64 {
+        let all = self.queries.len() as u64 * self.targets.len() as u64;
+        if self.ranks.is_none() {
+            return all;
+        }
+        let diagonal =
+            self.target_order.chunks(self.lanes).map(|batch| (batch.len() as u64).pow(2));
+        (all + diagonal.sum::<u64>()) / 2
+    }
+
+    fn visit(
+        &self,
+        index: usize,
+        control: &Control,
+        visit: &mut dyn FnMut(&Tile) -> Result<()>,
+    ) -> Result<()> {
+        let (batch, block) = (index / self.tiles_per_batch(), index % self.tiles_per_batch());
+        let end = self.targets.len().min((batch + 1) * self.lanes);
+        let targets = &self.target_order[batch * self.lanes..end];
+        let block = self.query_order.chunks(self.block).nth(block);
+        let (queries, in_row_order) = match block {
+            Some(block) => self.opponents(block, end),
+            None => (targets.to_vec(), (0..targets.len() as u32).collect()),
+        };
+        if queries.is_empty() {
+            return Ok(());
+        }
+        let look_up = |side: &'a Distinct, numbers: &[u32]| -> (Vec<_>, Vec<_>) {
+            numbers.iter().map(|&number| (side.seq(number), side.rows(number))).unzip()
+        };
+        let (queries, query_rows) = &look_up(self.queries, &queries);
+        let (targets, target_rows) = &look_up(self.targets, targets);
+        visit(&Tile {
+            index,
+            queries,
+            targets,
+            query_rows,
+            target_rows,
+            in_row_order: &in_row_order,
+            diagonal: block.is_none(),
+            job: self.job,
+            control,
+        })?;
+        control.advance((queries.len() * targets.len()) as u64);
+        Ok(())
+    }
+
+    /// The queries of `block` that meet the batch which ends at rank `end`, and their row order.
+    fn opponents(&self, block: &[u32], end: usize) -> (Vec<u32>, Vec<u32>) {
+        let mut queries = block.to_vec();
+        if let Some(ranks) = &self.ranks {
+            queries.retain(|&number| ranks[number as usize] as usize >= end);
+        }
+        let first = block[0] - block[0] % self.block as u32;
+        let mut in_row_order = vec![u32::MAX; block.len()];
+        for (position, &number) in (0..).zip(&queries) {
+            in_row_order[(number - first) as usize] = position;
+        }
+        in_row_order.retain(|&position| position != u32::MAX);
+        (queries, in_row_order)
+    }
+}
+
+/// A stable counting sort.
+fn by_length(side: &Distinct) -> Vec<u32> {
+    let lengths: Vec<usize> = (0..side.len() as u32).map(|number| side.seq(number).len()).collect();
+    let mut starts = vec![0_u32; lengths.iter().max().map_or(0, |longest| longest + 1)];
+    lengths.iter().for_each(|&length| starts[length] += 1);
+    let mut total = 0;
+    for start in &mut starts {
+        total += std::mem::replace(start, total);
+    }
+    let mut order = vec![0; lengths.len()];
+    for (number, &length) in (0..).zip(&lengths) {
+        order[starts[length] as usize] = number;
+        starts[length] += 1;
+    }
+    order
+}

@@ -1,0 +1,181 @@
+//! Edit distance under whole, linear gap costs, as the most that pairing symbols can save.
+//!
+//! Deleting all of `x` and inserting all of `y` is one alignment. Each pairing gains
+//! `w = max(0, deletion + insertion − substitution)` on it, and the best total obeys
+//! `H = max(above, left, diagonal + w)` with borders of zero: three operations a cell.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::profile::Profile;
+use super::walk::{Around, Recurrence, walk};
+use crate::Result;
+use crate::corpus::{Seq, Symbol};
+use crate::costs::{Costs, Table};
+use crate::measure::{Kernel, Request};
+use crate::scale::common_divisor;
+use crate::simd::{Lane, MOST_LANES, add_lanes, sum_lanes};
+
+/// The largest scaled indel for which gains fit 32 bits, and sums of indels are exact in `f64`.
+const LARGEST_INDEL: f64 = (1 << 30) as f64;
+
+/// Whole costs as gains.
+#[derive(Debug, Clone)]
+pub struct Gains {
+    /// Scaled by `factor`.
+    pub costs: Costs,
+    pub factor: f64,
+    /// In multiples of `unit`. Where gaps cost an opening, a pairing can lose as much as two.
+    pub table: Table<f64>,
+    pub unit: f64,
+    pub largest: f64,
+}
+
+impl Gains {
+    /// `None` if a gap cost is too large or infinite.
+    pub fn new(costs: Costs, factor: f64) -> Option<Self> {
+        let dearest = costs.deletion.largest().max(costs.insertion.largest()).max(costs.gap_open);
+        if dearest > LARGEST_INDEL {
+            return None;
+        }
+        let savings = costs.savings().map(|saving| saving.max(-2.0 * costs.gap_open));
+        let unit = common_divisor(savings.values().chain([costs.gap_open]));
+        let table = savings.map(|saving| saving / unit);
+        Some(Self { costs, factor, largest: table.largest(), table, unit })
+    }
+
+    /// The distance of a pair whose indels come to `apart`, and whose best alignment gains `gain`.
+    #[inline(always)]
+    pub fn distance(&self, apart: f64, gain: f64) -> f64 {
+        (apart - self.unit * gain) / self.factor
+    }
+
+    pub fn insertions(&self, targets: &[Seq]) -> Vec<f64> {
+        targets.iter().map(|target| self.costs.insertion.total(target.symbols)).collect()
+    }
+
+    /// The kernel with the narrowest exact lanes. Differences cost a fourth operation, which is
+    /// less than halving the lanes does.
+    pub fn kernel(&self, request: &Request) -> Kernel<'_> {
+        let total = self.largest * request.most_pairings();
+        if u8::holds(self.largest) {
+            self.in_lanes::<u8>(request, u8::holds(total))
+        } else if u16::holds(self.largest) {
+            self.in_lanes::<u16>(request, u16::holds(total))
+        } else {
+            self.in_lanes::<u32>(request, u32::holds(total))
+        }
+    }
+
+    fn in_lanes<T: Lane>(&self, request: &Request, totals_fit: bool) -> Kernel<'_> {
+        let (level, table) = (request.level, self.table.map(T::from_f64));
+        Kernel::new(T::count(level), request.mean_cells(), move |batch| {
+            let targets = batch.targets;
+            if totals_fit {
+                dispatch!(level, simd => walk(Gain::<_, T, false>::new(simd, self, &table, targets)?, batch))
+            } else {
+                dispatch!(level, simd => walk(Gain::<_, T, true>::new(simd, self, &table, targets)?, batch))
+            }
+        })
+        .sharing_prefixes()
+    }
+}
+
+/// One cell of the difference form. It takes the rises of `H` along the cell's top edge and down its
+/// left edge, and gives those along its bottom and down its right. No rise exceeds the largest gain,
+/// whatever the lengths.
+#[inline(always)]
+pub fn rises<S: Simd, V: SimdBase<S>>(gain: V, top: V, left: V) -> (V, V) {
+    let corner = gain.max(left).max(top);
+    (corner - left, corner - top)
+}
+
+/// Cells hold `H`, or with `DIFFERENCES` its rise from the cell to the left. Padding gains nothing, so
+/// the last column serves every lane.
+struct Gain<'a, S: Simd, T: Lane, const DIFFERENCES: bool> {
+    gains: &'a Gains,
+    profile: Profile<'a, S, T>,
+    insertions: Vec<f64>,
+    zero: T::Vector<S>,
+}
+
+impl<'a, S: Simd, T: Lane, const DIFFERENCES: bool> Gain<'a, S, T, DIFFERENCES> {
+    #[inline(always)]
+    fn new(simd: S, gains: &'a Gains, table: &'a Table<T>, targets: &[Seq]) -> Result<Self> {
+        Ok(Self {
+            gains,
+            profile: Profile::new(simd, table, targets)?,
+            insertions: gains.insertions(targets),
+            zero: T::Vector::splat(simd, T::default()),
+        })
+    }
+}
+
+impl<S: Simd, T: Lane, const DIFFERENCES: bool> Recurrence for Gain<'_, S, T, DIFFERENCES> {
+    type Cell = T::Vector<S>;
+    type Carry = T::Vector<S>;
+    type Row<'r>
+        = &'r [T::Vector<S>]
+    where
+        Self: 'r;
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.profile.width()
+    }
+
+    #[inline(always)]
+    fn origin(&self) -> Self::Cell {
+        self.zero
+    }
+
+    #[inline(always)]
+    fn top(&self, _: usize, _: Self::Cell) -> Self::Cell {
+        self.zero
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, symbols: &[Symbol]) {
+        self.profile.prepare(symbols);
+    }
+
+    #[inline(always)]
+    fn row(&self, query: &Seq, position: usize) -> Self::Row<'_> {
+        self.profile.row(query.symbols[position])
+    }
+
+    #[inline(always)]
+    fn border<'r>(&'r self, _: &Self::Row<'r>, _: Self::Cell) -> (Self::Cell, Self::Carry) {
+        (self.zero, self.zero)
+    }
+
+    #[inline(always)]
+    fn cell<'r>(
+        &'r self,
+        gains: &Self::Row<'r>,
+        column: usize,
+        Around { diagonal, above, left }: Around<Self::Cell>,
+        rise_down: &mut Self::Carry,
+    ) -> Self::Cell {
+        if DIFFERENCES {
+            let (bottom, right) = rises(gains[column], above, *rise_down);
+            *rise_down = right;
+            bottom
+        } else {
+            (diagonal + gains[column]).max(left).max(above)
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]) {
+        let mut totals = [0.0; MOST_LANES];
+        if DIFFERENCES {
+            sum_lanes::<S, T>(last, self.gains.largest, &mut totals);
+        } else {
+            add_lanes::<S, T>(last[last.len() - 1], &mut totals);
+        }
+        let deletions = self.gains.costs.deletion.total(query.symbols);
+        for ((out, insertions), total) in out.iter_mut().zip(&self.insertions).zip(&totals) {
+            *out = self.gains.distance(deletions + insertions, *total);
+        }
+    }
+}

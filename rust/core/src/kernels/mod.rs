@@ -1,0 +1,11 @@
+//! The recurrences. Each is written once, for every lane type and instruction set.
+//!
+//! All code below `dispatch!` is `#[inline(always)]`: a function that is compiled apart loses the
+//! instruction set of its caller.
+
+pub mod affine;
+pub mod gain;
+pub mod minplus;
+pub mod positionwise;
+pub mod profile;
+pub mod walk;

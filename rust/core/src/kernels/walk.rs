@@ -1,0 +1,152 @@
+//! The loop that every table-filling kernel shares.
+//!
+//! A table has a row for each symbol of the query and a column for each position of the targets.
+//! Several rows advance together, in registers, so that memory sees only the last of them. Rows that
+//! the next query has in common with this one are kept, and not computed again.
+
+use std::cell::Cell;
+
+use super::profile::MOST_AT_ONCE;
+use crate::Result;
+use crate::corpus::{Seq, Symbol};
+use crate::error::try_with_capacity;
+use crate::measure::Batch;
+
+/// Memory for the rows that are kept for the next query.
+const KEPT_BYTES: usize = 1 << 20;
+
+/// How a cell follows from its three neighbours, in every lane at once.
+pub trait Recurrence {
+    /// What a cell hands to the cells below it and to its right.
+    type Cell: Copy;
+    /// What a cell hands to its right alone, and so need never be stored.
+    type Carry: Copy;
+    /// What is fixed along a row. Slices in it must be [`Self::width`] long, visibly so, which lets
+    /// the compiler drop their bounds checks.
+    type Row<'r>
+    where
+        Self: 'r;
+
+    /// How many rows advance together: 8, 4, 2 or 1, as the registers allow.
+    const HEIGHT: usize = 8;
+    /// Whether a row depends only on the query's symbols and durations up to its own.
+    const SHARES_PREFIXES: bool = true;
+
+    /// The number of columns, without the border.
+    fn width(&self) -> usize;
+
+    /// The top left cell.
+    fn origin(&self) -> Self::Cell;
+
+    /// The top border's cell above `column`.
+    fn top(&self, column: usize, left: Self::Cell) -> Self::Cell;
+
+    /// Announces the symbols of the next few rows.
+    fn prepare(&mut self, symbols: &[Symbol]);
+
+    fn row(&self, query: &Seq, position: usize) -> Self::Row<'_>;
+
+    /// The left border's cell of a row.
+    fn border<'r>(&'r self, row: &Self::Row<'r>, above: Self::Cell) -> (Self::Cell, Self::Carry);
+
+    fn cell<'r>(
+        &'r self,
+        row: &Self::Row<'r>,
+        column: usize,
+        around: Around<Self::Cell>,
+        carry: &mut Self::Carry,
+    ) -> Self::Cell;
+
+    /// Reads each target's distance from the last row, whose first cell is the border's.
+    fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]);
+}
+
+/// A cell's neighbours.
+#[derive(Clone, Copy)]
+pub struct Around<C> {
+    pub diagonal: C,
+    pub above: C,
+    pub left: C,
+}
+
+#[inline(always)]
+pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
+    const { assert!(R::HEIGHT <= MOST_AT_ONCE) };
+    let Batch { queries, targets, out, control } = batch;
+    let stride = recurrence.width() + 1;
+
+    // Slot `k` holds the row after `k` full blocks, up to slot `kept`; the one beyond is scratch.
+    let longest = queries.iter().map(Seq::len).max().unwrap_or(0);
+    let affordable = KEPT_BYTES / (stride * size_of::<R::Cell>());
+    let shares = R::SHARES_PREFIXES && queries.len() > 1;
+    let kept = if shares { affordable.min(longest / R::HEIGHT) } else { 0 };
+    let mut rows = try_with_capacity((kept + 2) * stride, "a batch of sequences this long")?;
+    rows.push(recurrence.origin());
+    for column in 0..stride - 1 {
+        rows.push(recurrence.top(column, rows[column]));
+    }
+    rows.resize((kept + 2) * stride, recurrence.origin());
+
+    let mut inherited = 0;
+    for (index, (query, out)) in queries.iter().zip(out.chunks_exact_mut(targets.len())).enumerate()
+    {
+        let bequeathed = match queries.get(index + 1) {
+            Some(next) if kept > 0 => kept.min(query.shared_prefix(next) / R::HEIGHT),
+            _ => 0,
+        };
+        let (mut slot, mut position) = (inherited, inherited * R::HEIGHT);
+        while position < query.len() {
+            control.check()?;
+            let height = R::HEIGHT.min(1 << (query.len() - position).ilog2());
+            let next_slot = if slot < bequeathed { slot + 1 } else { kept + 1 };
+            recurrence.prepare(&query.symbols[position..position + height]);
+            let cells = Cell::from_mut(&mut rows[..]).as_slice_of_cells();
+            let (from, to) = (&cells[slot * stride..], &cells[next_slot * stride..]);
+            match height {
+                8 if R::HEIGHT >= 8 => advance::<R, 8>(&recurrence, query, position, from, to),
+                4 if R::HEIGHT >= 4 => advance::<R, 4>(&recurrence, query, position, from, to),
+                2 if R::HEIGHT >= 2 => advance::<R, 2>(&recurrence, query, position, from, to),
+                _ => advance::<R, 1>(&recurrence, query, position, from, to),
+            }
+            (slot, position) = (next_slot, position + height);
+        }
+        recurrence.finish(query, &rows[slot * stride..][..stride], out);
+        inherited = bequeathed;
+    }
+    Ok(())
+}
+
+/// Computes `HEIGHT` rows below the row `from`, and stores the last in `to`, which may be the same.
+#[inline(always)]
+fn advance<R: Recurrence, const HEIGHT: usize>(
+    recurrence: &R,
+    query: &Seq,
+    first: usize,
+    from: &[Cell<R::Cell>],
+    to: &[Cell<R::Cell>],
+) {
+    let width = recurrence.width();
+    let rows: [R::Row<'_>; HEIGHT] = std::array::from_fn(
+        #[inline(always)]
+        |offset| recurrence.row(query, first + offset),
+    );
+    let mut corner = from[0].get();
+    let (cell, carry) = recurrence.border(&rows[0], corner);
+    let (mut lefts, mut carries) = ([cell; HEIGHT], [carry; HEIGHT]);
+    for r in 1..HEIGHT {
+        (lefts[r], carries[r]) = recurrence.border(&rows[r], lefts[r - 1]);
+    }
+    to[0].set(lefts[HEIGHT - 1]);
+
+    let (from, to) = (&from[1..][..width], &to[1..][..width]);
+    for column in 0..width {
+        let mut above = from[column].get();
+        let mut diagonal = std::mem::replace(&mut corner, above);
+        for r in 0..HEIGHT {
+            let around = Around { diagonal, above, left: lefts[r] };
+            above = recurrence.cell(&rows[r], column, around, &mut carries[r]);
+            diagonal = std::mem::replace(&mut lefts[r], above);
+        }
+        to[column].set(above);
+    }
+}

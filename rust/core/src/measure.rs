@@ -1,0 +1,107 @@
+//! What the driver knows of a distance: a [`Measure`], which plans a [`Kernel`] for each job.
+
+use std::sync::Arc;
+
+use crate::corpus::{Layout, Seq, Shape, Symbol};
+use crate::simd::Level;
+use crate::{Control, Result};
+
+pub trait Measure: Send + Sync {
+    /// The fastest kernel that is exact for this job.
+    fn plan(&self, request: &Request) -> Result<Kernel<'_>>;
+
+    /// The measure `(x, y) ↦ d(y, x)`, or `None` where that is this one.
+    fn transposed(&self) -> Option<Arc<dyn Measure>> {
+        None
+    }
+
+    /// The distance of one pair of step sequences, if they are so short that planning would take
+    /// longer. It equals the kernel's to the bit.
+    fn short_pair(&self, _x: &[Symbol], _y: &[Symbol]) -> Option<f64> {
+        None
+    }
+}
+
+/// All that planning may go by.
+#[derive(Debug, Clone, Copy)]
+pub struct Request {
+    pub level: Level,
+    pub precision: Precision,
+    pub queries: Shape,
+    pub targets: Shape,
+}
+
+impl Request {
+    /// The cells in the table of an average pair.
+    pub fn mean_cells(&self) -> f64 {
+        self.queries.mean_steps * self.targets.mean_steps
+    }
+
+    /// The most pairs of steps that one alignment can hold.
+    pub fn most_pairings(&self) -> f64 {
+        self.queries.longest.min(self.targets.longest)
+    }
+}
+
+/// How the results will be stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    Double,
+    /// A kernel may err by less than a 32-bit float's own rounding.
+    Single,
+}
+
+/// One call of a kernel: each query against each target.
+pub struct Batch<'a> {
+    pub queries: &'a [Seq<'a>],
+    /// One for each lane, or fewer; never none.
+    pub targets: &'a [Seq<'a>],
+    /// Receives `d(queries[q], targets[t])` at `q * targets.len() + t`.
+    pub out: &'a mut [f64],
+    pub control: &'a Control,
+}
+
+type Score<'a> = dyn Fn(Batch) -> Result<()> + Send + Sync + 'a;
+
+/// A routine that scores batches, and what the driver must know to feed it well.
+pub struct Kernel<'a> {
+    /// The most targets in a batch.
+    pub lanes: usize,
+    pub layout: Layout,
+    /// Roughly the vector steps (table cells, say) that one query takes. It sizes the tiles.
+    pub work: f64,
+    /// Whether it pays to order queries so that neighbours share prefixes.
+    pub shares_prefixes: bool,
+    score: Box<Score<'a>>,
+}
+
+impl<'a> Kernel<'a> {
+    /// `score` reports a pair without a result as `Error::Pair`, with its query as the row and its
+    /// target as the column; the driver turns those into the caller's rows.
+    pub fn new(
+        lanes: usize,
+        work: f64,
+        score: impl Fn(Batch) -> Result<()> + Send + Sync + 'a,
+    ) -> Self {
+        Self { lanes, layout: Layout::Steps, work, shares_prefixes: false, score: Box::new(score) }
+    }
+
+    pub fn on_spells(self) -> Self {
+        Self { layout: Layout::Spells, ..self }
+    }
+
+    pub fn sharing_prefixes(self) -> Self {
+        Self { shares_prefixes: true, ..self }
+    }
+
+    /// A kernel that is fed like this one, and that scores by way of it.
+    pub fn wrapped(self, outer: impl Fn(&Self, Batch) -> Result<()> + Send + Sync + 'a) -> Self {
+        let Self { lanes, layout, work, shares_prefixes, .. } = self;
+        let score = Box::new(move |batch: Batch| outer(&self, batch));
+        Self { lanes, layout, work, shares_prefixes, score }
+    }
+
+    pub fn score(&self, batch: Batch) -> Result<()> {
+        (self.score)(batch)
+    }
+}

@@ -1,0 +1,70 @@
+//! The cost of the cheapest alignment: Optimal Matching, Levenshtein and LCS.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::Result;
+use crate::corpus::Symbol;
+use crate::costs::Costs;
+use crate::kernels::gain::Gains;
+use crate::kernels::{affine, minplus};
+use crate::measure::{Kernel, Measure, Precision, Request};
+use crate::scale::Scale;
+
+pub struct Edit {
+    /// Scaled by `scale`.
+    costs: Costs,
+    scale: Scale,
+    exact_gains: Option<Gains>,
+    rounded_gains: OnceLock<Option<Gains>>,
+    transposed: OnceLock<Option<Arc<dyn Measure>>>,
+}
+
+impl Edit {
+    pub fn new(costs: &Costs) -> Self {
+        let scale = Scale::exact(costs.values());
+        Self::scaled(costs.map(|cost| scale.apply(cost)), scale)
+    }
+
+    fn scaled(costs: Costs, scale: Scale) -> Self {
+        let exact_gains = scale.whole.then(|| Gains::new(costs.clone(), scale.factor)).flatten();
+        let (rounded_gains, transposed) = Default::default();
+        Self { costs, scale, exact_gains, rounded_gains, transposed }
+    }
+
+    /// The costs as gains in integer lanes, where `precision` allows any.
+    fn gains(&self, precision: Precision) -> Option<&Gains> {
+        if self.scale.whole || precision == Precision::Double {
+            return self.exact_gains.as_ref();
+        }
+        let round = || {
+            let scale = Scale::single_precision(self.costs.values());
+            let costs = self.costs.map(|cost| scale.apply(cost));
+            scale.whole.then(|| Gains::new(costs, scale.factor)).flatten()
+        };
+        self.rounded_gains.get_or_init(round).as_ref()
+    }
+}
+
+impl Measure for Edit {
+    fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
+        let (costs, factor) = (&self.costs, self.scale.factor);
+        Ok(match self.gains(request.precision) {
+            gains if costs.gap_open > 0.0 => affine::kernel(costs, factor, gains, request),
+            Some(gains) => gains.kernel(request),
+            None => minplus::kernel(costs, factor, request),
+        })
+    }
+
+    fn transposed(&self) -> Option<Arc<dyn Measure>> {
+        let transpose = || {
+            let costs = self.costs.transposed();
+            (costs != self.costs).then(|| Arc::new(Self::scaled(costs, self.scale)) as _)
+        };
+        self.transposed.get_or_init(transpose).clone()
+    }
+
+    fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {
+        (self.costs.gap_open == 0.0 && y.len() <= minplus::SHORT)
+            .then(|| minplus::short_pair(&self.costs, x, y) / self.scale.factor)
+    }
+}

@@ -1,0 +1,9 @@
+//! The distances. Each chooses among the kernels, by its costs and the shape of the job.
+
+mod edit;
+mod hamming;
+mod normalised;
+
+pub use edit::Edit;
+pub use hamming::Hamming;
+pub use normalised::{Norm, Normalised, Sizes};

@@ -1,0 +1,127 @@
+//! Any measure, divided by a size of the pair.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::corpus::{Seq, Symbol};
+use crate::measure::{Batch, Kernel, Measure, Precision, Request};
+use crate::{Error, Result};
+
+/// `gmean` subtracts, so a true 0 can come out a little below it.
+const ROUNDING: f64 = 1e-12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Norm {
+    MaxLength,
+    MinLength,
+    GMean,
+    MaxDist,
+    YujianBo,
+    Steinhaus,
+}
+
+impl FromStr for Norm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name {
+            "maxlength" => Self::MaxLength,
+            "minlength" => Self::MinLength,
+            "gmean" => Self::GMean,
+            "maxdist" => Self::MaxDist,
+            "yujianbo" => Self::YujianBo,
+            "steinhaus" => Self::Steinhaus,
+            _ => return Err(Error::Invalid(format!("there is no normalisation called {name:?}"))),
+        })
+    }
+}
+
+/// How a measure turns lengths into the sizes that a norm divides by.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sizes {
+    /// The size of one step.
+    pub step: f64,
+    /// What each step that the longer sequence has over the shorter adds to the greatest distance.
+    pub unpaired: f64,
+    /// What each step of the shorter sequence adds to it.
+    pub paired: f64,
+}
+
+pub struct Normalised {
+    pub inner: Arc<dyn Measure>,
+    pub norm: Norm,
+    pub sizes: Sizes,
+}
+
+impl Normalised {
+    /// `x` and `y` are lengths, or for Steinhaus distances from the empty sequence.
+    #[inline(always)]
+    fn apply(&self, distance: f64, x: f64, y: f64) -> f64 {
+        let Sizes { step, unpaired, paired } = self.sizes;
+        let (shorter, longer) = if x < y { (x, y) } else { (y, x) };
+        let bound = unpaired * (longer - shorter) + paired * shorter;
+        let value = match self.norm {
+            Norm::MaxLength => distance / (step * longer),
+            Norm::MinLength => distance / (step * shorter),
+            Norm::MaxDist => distance / bound,
+            Norm::YujianBo => 2.0 * distance / (distance + bound),
+            Norm::Steinhaus => 2.0 * distance / (distance + (x + y)),
+            Norm::GMean if shorter == 0.0 => 1.0,
+            Norm::GMean => 1.0 - (bound - distance) / (2.0 * step * (x * y).sqrt()),
+        };
+        if distance == 0.0 || (-ROUNDING..0.0).contains(&value) { 0.0 } else { value }
+    }
+
+    fn score(&self, inner: &Kernel, batch: Batch) -> Result<()> {
+        let Batch { queries, targets, out, control } = batch;
+        inner.score(Batch { queries, targets, out, control })?;
+        let spans = |seqs: &[Seq]| seqs.iter().map(Seq::span).collect::<Vec<_>>();
+        let (mut xs, mut ys) = (spans(queries), spans(targets));
+        if self.norm == Norm::Steinhaus {
+            let empty = &[Seq::default()];
+            inner.score(Batch { queries, targets: empty, out: &mut xs, control })?;
+            inner.score(Batch { queries: empty, targets, out: &mut ys, control })?;
+        }
+        for (distances, &x) in out.chunks_exact_mut(ys.len()).zip(&xs) {
+            for (distance, &y) in distances.iter_mut().zip(&ys) {
+                *distance = self.apply(*distance, x, y);
+            }
+        }
+        if self.norm == Norm::GMean
+            && let Some(at) = out.iter().position(|&value| value < 0.0)
+        {
+            let reason = format!(
+                "norm=\"gmean\" makes their distance negative ({:.4}); \"maxlength\" and \
+                 \"yujianbo\" never do",
+                out[at]
+            );
+            return Err(Error::Pair { row: at / ys.len(), column: at % ys.len(), reason });
+        }
+        Ok(())
+    }
+}
+
+impl Measure for Normalised {
+    fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
+        // Only a plain division leaves a relative error as small as it was.
+        let precision = match self.norm {
+            Norm::GMean | Norm::Steinhaus => Precision::Double,
+            _ => request.precision,
+        };
+        let inner = self.inner.plan(&Request { precision, ..*request })?;
+        Ok(inner.wrapped(|inner, batch| self.score(inner, batch)))
+    }
+
+    fn transposed(&self) -> Option<Arc<dyn Measure>> {
+        Some(Arc::new(Self { inner: self.inner.transposed()?, ..*self }))
+    }
+
+    fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {
+        let sizes = match self.norm {
+            Norm::Steinhaus => (self.inner.short_pair(x, &[])?, self.inner.short_pair(&[], y)?),
+            _ => (x.len() as f64, y.len() as f64),
+        };
+        let value = self.apply(self.inner.short_pair(x, y)?, sizes.0, sizes.1);
+        (value >= 0.0).then_some(value)
+    }
+}
