@@ -3,6 +3,23 @@
 from indelta import datasets
 from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
+from indelta.costs import Costs
 from indelta.data import Sequences, read
+from indelta.measures import LCS, OM, Hamming, Levenshtein, Measure
+from indelta.pairwise import cdist, pdist
 
-__all__ = ["Sequences", "__version__", "datasets", "instruction_set", "read"]
+__all__ = [
+    "LCS",
+    "OM",
+    "Costs",
+    "Hamming",
+    "Levenshtein",
+    "Measure",
+    "Sequences",
+    "__version__",
+    "cdist",
+    "datasets",
+    "instruction_set",
+    "pdist",
+    "read",
+]

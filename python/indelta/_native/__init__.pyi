@@ -1,8 +1,13 @@
 from collections.abc import Callable
-from typing import final
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import encode as encode
 from . import evolution as evolution
+from . import measures as measures
+from . import pairwise as pairwise
 
 VERSION: str
 
@@ -11,5 +16,25 @@ class PairError(ValueError): ...
 @final
 class Run:
     def __new__(cls, workers: int, report: Callable[[int, int], object] | None) -> Run: ...
+
+@final
+class Corpus:
+    def __new__(
+        cls,
+        codes: NDArray[np.unsignedinteger[Any]],
+        offsets: NDArray[np.int64],
+        durations: NDArray[np.float64] | None,
+        symbols: list[int],
+    ) -> Corpus: ...
+
+@final
+class Costs:
+    def __new__(
+        cls,
+        substitution: NDArray[np.float64],
+        deletion: NDArray[np.float64],
+        insertion: NDArray[np.float64],
+        gap_open: float,
+    ) -> Costs: ...
 
 def instruction_set() -> str: ...

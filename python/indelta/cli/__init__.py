@@ -27,6 +27,7 @@ app.command(
     name="evolve",
     help="Model insertions and deletions in DNA and proteins.",
 )
+app.command("indelta.cli.pdist:pdist", name="pdist", help="Distances between all sequences.")
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,58 @@
+"""Matching the states of data to the symbols of a measure, by label."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+from indelta import _native
+from indelta.data import Sequences
+from indelta.data.labels import canonical, listed
+
+
+class Alphabet:
+    """The states that a measure knows, numbered in order. An open one takes any others too."""
+
+    def __init__(self, states: Iterable[Hashable] = (), *, is_open: bool = True) -> None:
+        self.states = tuple(states)
+        self.is_open = is_open
+        self._exact = {state: symbol for symbol, state in enumerate(self.states)}
+        self._as_read = {canonical(state): symbol for state, symbol in self._exact.items()}
+        # Blank text reads as an empty cell, but it is a state of its own.
+        self._as_read.pop(None, None)
+
+    def find(self, state: Hashable) -> int | None:
+        """The symbol of a listed state. Failing an exact match, 1, 1.0 and "1" are one state."""
+        symbol = self._exact.get(state)
+        if symbol is None and self._as_read:
+            return self._as_read.get(canonical(state))
+        return symbol
+
+    def characters(self) -> dict[str, int]:
+        """The symbol of each listed state that one character of a string stands for."""
+        texts = {str(state) for state in (*self._exact, *self._as_read)}
+        single = (text for text in texts if len(text) == 1 and not "\ud800" <= text <= "\udfff")
+        return {text: symbol for text in single if (symbol := self.find(text)) is not None}
+
+    def symbols(self, seqs: Sequences, unlisted: dict[Hashable, int]) -> list[int]:
+        """The symbol of each of `seqs.states`. New states of an open alphabet join `unlisted`."""
+        symbols = []
+        for state in seqs.states:
+            symbol = self.find(state)
+            if symbol is None:
+                if not self.is_open and (place := seqs.locate(state)):
+                    raise ValueError(self._complaint(state, place))
+                symbol = unlisted.setdefault(state, len(self.states) + len(unlisted))
+            symbols.append(symbol)
+        return symbols
+
+    def corpora(
+        self, *collections: Sequences, unlisted: dict[Hashable, int] | None = None
+    ) -> list[_native.Corpus]:
+        """The collections in one numbering, as the kernels take them."""
+        unlisted = {} if unlisted is None else unlisted
+        return [_native.Corpus(*seqs.encoded, self.symbols(seqs, unlisted)) for seqs in collections]
+
+    def _complaint(self, state: Hashable, place: str) -> str:
+        if state is None:
+            return f"the costs have no price for the missing state, in {place}; give Costs missing="
+        return f"the costs lack the state {state!r}, in {place}; they have {listed(self.states)}"

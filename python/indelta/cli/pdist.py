@@ -1,0 +1,51 @@
+"""`indelta pdist`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter
+
+import indelta
+from indelta._files import whole_file
+from indelta.cli._input import Input
+from indelta.cli._measure import MeasureOptions
+from indelta.cli._running import Running
+from indelta.cli._square import write_square
+
+
+def pdist(
+    file: Path,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    dtype: str = "float64",
+    square: Annotated[bool, Parameter(negative=())] = False,
+    reading: Input = Input(),
+    measure: MeasureOptions = MeasureOptions(),
+    running: Running = Running(),
+) -> None:
+    """Compute the distance between every two sequences of a file.
+
+    Args:
+        file: The sequences.
+        output: A .npy file for SciPy's condensed vector, or a .csv file for the square matrix
+            labelled by id. By default, CSV goes to standard output.
+        dtype: float64, float32, or an integer type that every distance fits exactly.
+        square: Write the square matrix to the .npy file, as a measure that is not symmetric needs.
+    """
+    suffix = ".csv" if output is None else output.suffix.lower()
+    if suffix not in (".npy", ".csv"):
+        raise ValueError(f"the output must be a .npy or .csv file, not {output}")
+    seqs = reading.read(file)
+    chosen = measure.build(seqs)
+    if output is None or suffix == ".csv":
+        write_square(seqs, chosen, output, dtype=dtype, **running.keywords())
+        return
+    with whole_file(output) as scratch, scratch.open("wb") as stream:
+        if square:
+            np.save(stream, indelta.cdist(seqs, seqs, chosen, dtype=dtype, **running.keywords()))
+        else:
+            np.save(stream, indelta.pdist(seqs, chosen, dtype=dtype, **running.keywords()))

@@ -1,0 +1,5 @@
+"""The prices of substitutions, insertions and deletions, and the ways to come by them."""
+
+from indelta.costs.model import Costs
+
+__all__ = ["Costs"]

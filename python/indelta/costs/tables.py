@@ -1,0 +1,171 @@
+"""Checks the many forms in which costs are given, and turns them into tables by class.
+
+The classes are the listed states and, last, one for all others. Its own entry in the substitution
+table is the cost between two different unlisted states.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from indelta._alphabet import Alphabet
+from indelta.data.labels import canonical, listed, plain
+
+Floats: TypeAlias = NDArray[np.float64]
+States: TypeAlias = tuple[Hashable, ...]
+Indels: TypeAlias = float | Mapping[Any, float] | ArrayLike
+
+MOST_STATES = 10_000
+
+
+def checked_cost(value: Any, name: str) -> float:
+    """`value` as a cost: a number from 0 to infinity."""
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not float(value) >= 0:
+        raise ValueError(f"{name} is {value}, but a cost must be a number that is not negative")
+    return float(value) + 0.0  # -0.0 becomes 0.0
+
+
+def checked_states(states: Iterable[Hashable]) -> States:
+    labels = tuple(map(plain, states))
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise ValueError(f"the costs list a state twice: {listed(repeated)}")
+    if len(labels) > MOST_STATES:
+        raise ValueError(f"the costs list {len(labels):,} states; the limit is {MOST_STATES:,}")
+    return labels
+
+
+def by_state(indels: Indels | None) -> Mapping[Any, float] | None:
+    """`indels` as a mapping, if it is one or is a pandas Series."""
+    return dict(indels.items()) if indels is not None and hasattr(indels, "items") else None
+
+
+def from_matrix(matrix: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
+    """A labelled frame, or a square array with its states."""
+    if hasattr(matrix, "columns") and hasattr(matrix, "index"):
+        numbered = all(type(axis).__name__ == "RangeIndex" for axis in matrix.axes)
+        if not numbered:
+            return _from_frame(matrix, states)
+    if states is None:
+        raise ValueError(
+            "a cost matrix without labels needs states=, in the order of its rows; "
+            "guessing that order would give plausible but wrong distances"
+        )
+    labels = checked_states(states)
+    try:
+        values = np.array(matrix, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the cost matrix is not a square table of numbers: {error}") from None
+    if values.shape != (len(labels), len(labels)):
+        raise ValueError(
+            f"the cost matrix has the shape {values.shape}, but there are {len(labels)} states"
+        )
+    for row, column in np.argwhere(~(values >= 0))[:1]:
+        checked_cost(values[row, column], _entry(labels[row], labels[column]))
+    for row in np.flatnonzero(values.diagonal())[:1]:
+        raise _costly_match(labels[row], values[row, row])
+    return labels, values + 0.0
+
+
+def _from_frame(frame: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
+    rows, columns = (checked_states(map(_frame_label, axis)) for axis in frame.axes)
+    labels = rows if states is None else checked_states(map(_frame_label, states))
+    for axis, name in (rows, "row"), (columns, "column"):
+        if absent := [
+            label for label in (labels if states else rows + columns) if label not in axis
+        ]:
+            raise ValueError(f"the cost matrix has no {name} for {listed(absent)}")
+    places = ([axis.index(label) for label in labels] for axis in (rows, columns))
+    return from_matrix(frame.to_numpy()[np.ix_(*places)], labels)
+
+
+def _frame_label(label: Hashable) -> Hashable:
+    return label if isinstance(label, str) and label.isspace() else canonical(label)
+
+
+def from_pairs(
+    pairs: Mapping[Any, float], states: States, default: float, *, symmetric: bool
+) -> Floats:
+    """The matrix that is `default` wherever `pairs` is silent."""
+    alphabet = Alphabet(states)
+    matrix = np.full((len(states), len(states)), math.nan)
+    for (a, b), value in pairs.items():
+        cost, row, column = checked_cost(value, _entry(a, b)), alphabet.find(a), alphabet.find(b)
+        if row is None or column is None:
+            raise ValueError(
+                f"{_entry(a, b)} is given, but states= lacks {a if row is None else b!r}"
+            )
+        if row == column and cost:
+            raise _costly_match(a, cost)
+        if symmetric and matrix[row, column] != cost and not math.isnan(matrix[row, column]):
+            raise ValueError(f"symmetric=True, but {a!r} and {b!r} have a different cost each way")
+        matrix[row, column] = cost
+        if symmetric:
+            matrix[column, row] = cost
+    matrix[np.isnan(matrix)] = default
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def named_in(pairs: Mapping[Any, float], indels: Iterable[Indels | None]) -> States:
+    """The states that an open model mentions, in order of appearance."""
+    for key in pairs:
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise TypeError(
+                f"the keys of substitution costs are pairs like ('a', 'b'), not {key!r}"
+            )
+    named = [state for pair in pairs for state in pair]
+    named += [state for given in indels for state in by_state(given) or ()]
+    return checked_states(dict.fromkeys(map(plain, named)))
+
+
+def with_missing(states: States, table: Floats, cost: float) -> tuple[States, Floats]:
+    """The table with `cost` between the state None and every other class."""
+    if None not in states:
+        table = np.insert(np.insert(table, -1, 0, axis=0), -1, 0, axis=1)
+        states = (*states, None)
+    at = states.index(None)
+    table[at, :] = table[:, at] = checked_cost(cost, "missing")
+    table[at, at] = 0
+    return states, table
+
+
+def indel_costs(given: Indels | None, name: str, states: States) -> Floats:
+    """The cost for each class, or NaN where `given` does not say."""
+    costs = np.full(len(states) + 1, math.nan)
+    if given is None:
+        return costs
+    if (mapping := by_state(given)) is None:
+        if np.ndim(given) == 0:  # type: ignore[arg-type]
+            return np.full_like(costs, checked_cost(np.asarray(given).item(), name))
+        values: Sequence[Any] = np.asarray(given).tolist()
+        if len(values) != len(states):
+            raise ValueError(
+                f"{name} has {len(values)} costs for the {len(states)} states [{listed(states)}]"
+            )
+        mapping = dict(zip(states, values, strict=True))
+    alphabet = Alphabet(states)
+    for state, cost in mapping.items():
+        if (symbol := alphabet.find(state)) is None:
+            raise ValueError(f"{name} names {state!r}, which is not among {listed(states)}")
+        costs[symbol] = checked_cost(cost, f"the {name} cost of {state!r}")
+    return costs
+
+
+def _entry(a: Hashable, b: Hashable) -> str:
+    return f"the cost from {a!r} to {b!r}"
+
+
+def _costly_match(state: Hashable, cost: float) -> ValueError:
+    return ValueError(
+        f"{_entry(state, state)} is {cost:g}, but a state must match itself at no cost, "
+        "or equal sequences would be apart"
+    )

@@ -1,0 +1,125 @@
+"""What every measure has: a native engine, an alphabet, and perhaps a normalisation."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from indelta import _native
+from indelta._alphabet import Alphabet
+from indelta._native import measures, pairwise
+from indelta._run import running
+from indelta.costs import Costs
+from indelta.data import Sequences
+
+NORMS = ("maxlength", "minlength", "gmean", "maxdist", "yujianbo", "steinhaus")
+
+
+@dataclasses.dataclass(frozen=True)
+class Measure(ABC):
+    """A distance between two sequences. Call it on a pair, or give it to `pdist` and the like."""
+
+    @abstractmethod
+    def _build(self) -> measures.Engine: ...
+
+    @cached_property
+    def engine(self) -> measures.Engine:
+        """The native side of the measure."""
+        return self._build()
+
+    @property
+    def alphabet(self) -> Alphabet:
+        """The states that the measure knows by name."""
+        return Alphabet()
+
+    def __call__(self, x: Iterable[Hashable], y: Iterable[Hashable], /) -> float:
+        """The distance from `x` to `y`: two strings, or two lists of states."""
+        distance = self._short_pair(x, y)
+        return self._any_pair(x, y) if distance is None else distance
+
+    @cached_property
+    def _short_pair(self) -> Callable[[object, object], float | None]:
+        alphabet = self.alphabet
+        first_unlisted = len(alphabet.states) if alphabet.is_open else None
+        return pairwise.ShortPairs(self.engine, alphabet.characters(), first_unlisted).distance
+
+    def _any_pair(self, x: Iterable[Hashable], y: Iterable[Hashable]) -> float:
+        out = np.empty(1)
+        rows, columns = self.alphabet.corpora(as_member(x, "x"), as_member(y, "y"))
+        try:
+            with running(1, False, "") as run:
+                pairwise.fill(self.engine, rows, columns, out, run)
+        except _native.PairError as error:
+            raise ValueError(f"x and y: {error.args[2]}") from None
+        return float(out[0])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+
+def as_member(sequence: Iterable[Hashable], name: str) -> Sequences:
+    """One of a pair, as a collection. None is the missing state, as in a row of `Sequences`."""
+    if isinstance(sequence, Sequences):
+        if len(sequence) != 1:
+            raise TypeError(f"{name} holds {len(sequence):,} sequences; use cdist for collections")
+        return sequence
+    row = sequence if isinstance(sequence, str | list | tuple) else list(sequence)
+    if isinstance(sequence, tuple):  # as `Sequences` hands rows out, with empty cells settled
+        return Sequences([row], ids=[name], missing="state", right="state")
+    return Sequences([row], ids=[name])
+
+
+class Sizes(NamedTuple):
+    """How lengths become the sizes that a normalisation divides by.
+
+    A sequence has the size `step` for each step. The greatest distance of a pair is `paired` for
+    each step of the shorter and `unpaired` for each further step of the longer.
+    """
+
+    step: float
+    unpaired: float
+    paired: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Normalisable(Measure):
+    """A measure that takes `norm`: None, "auto" for TraMineR's choice, or a name in `NORMS`."""
+
+    norm: str | None = dataclasses.field(default=None, kw_only=True)
+    _auto_norm: ClassVar[str] = "maxlength"
+
+    def __post_init__(self) -> None:
+        name = "none" if self.norm is None else str(self.norm).lower()
+        if name not in ("none", "auto", *NORMS):
+            raise ValueError(f"norm must be None, 'auto' or one of {NORMS}, not {self.norm!r}")
+        object.__setattr__(self, "norm", {"none": None, "auto": self._auto_norm}.get(name, name))
+        if self.norm and not all(map(math.isfinite, self._sizes())):
+            raise ValueError(f"norm={self.norm!r} divides by the largest costs, which are infinite")
+
+    @abstractmethod
+    def _sizes(self) -> Sizes: ...
+
+    @cached_property
+    def engine(self) -> measures.Engine:
+        raw = self._build()
+        return raw if self.norm is None else measures.normalised(raw, self.norm, self._sizes())
+
+
+def require_measure(measure: object) -> Measure:
+    if isinstance(measure, Measure):
+        return measure
+    hint = "OM(costs)" if isinstance(measure, Costs) else "OM(costs) or Levenshtein()"
+    raise TypeError(f"the measure must be an object such as {hint}, not {measure!r}")
+
+
+def require_costs(costs: object) -> None:
+    if not isinstance(costs, Costs):
+        raise TypeError(
+            f"costs must be Costs(...), such as Costs(2, indel=1), not {type(costs).__name__}"
+        )
