@@ -1,7 +1,6 @@
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
-
 from indelta import cli
 
 matplotlib.use("agg")

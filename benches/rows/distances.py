@@ -1,0 +1,160 @@
+"""All pairs of careers and of words, and one pair at a time."""
+
+import string
+from functools import cache, partial
+
+import indelta as idl
+import numpy as np
+import traminer
+from harness import Race, close
+from scipy.spatial.distance import squareform
+from workloads import as_strings, careers, mvdanes, pairs, words
+
+
+def stringzillas_scores(matrix, indel, queries, candidates=None):
+    """Twice the negated distances of strings over a, b, c...; its scores are integers."""
+    import stringzilla
+    import stringzillas
+
+    classes = ((np.arange(256) - ord("a")) % 32).astype(np.uint8)
+    scores = np.zeros((32, 32), np.int8)
+    scores[: len(matrix), : len(matrix)] = -2 * matrix
+    gap, core = int(-2 * indel), stringzillas.DeviceScope(cpu_cores=1)
+    engine = stringzillas.NeedlemanWunschScores(classes, scores, gap, gap, core)
+    sides = [stringzilla.Strs(side) for side in (queries, candidates) if side is not None]
+    return engine(*sides, device=core)
+
+
+def against_traminer(workload, seqs, costs, target, **options):
+    arguments = f'method = "OM", sm = sm, indel = {costs.indel!r}'
+    return Race(
+        workload,
+        partial(idl.pdist, seqs, idl.OM(costs), workers=1, **options),
+        "TraMineR",
+        cache(partial(traminer.seqdist, seqs, arguments, costs)),
+        pairs(len(seqs)),
+        target=target,
+    )
+
+
+def row_A():
+    seqs, costs = careers(), mvdanes()
+    texts = as_strings(seqs)
+    matrix = np.array([[costs[a, b] for b in seqs.states] for a in seqs.states])
+    lettered = idl.OM(idl.Costs(matrix, "abcdef", indel=costs.indel))
+    yield Race(
+        "OM, mvdanes costs",
+        lambda: idl.pdist(texts, lettered, workers=1),
+        "StringZillas",
+        lambda: stringzillas_scores(matrix, costs.indel, texts),
+        pairs(len(seqs)),
+        target=12,
+        agree=lambda ours, theirs: close(ours, squareform(theirs) / -2),
+    )
+    yield against_traminer("OM, mvdanes costs", seqs, costs, 160)
+
+
+def row_B():
+    seqs = careers()
+    costs = idl.Costs.transition_rates(seqs)
+    double = against_traminer("OM, transition-rate costs", seqs, costs, 15)
+    yield double
+    single = against_traminer("The same in float32", seqs, costs, 45, dtype="float32")
+    single.theirs, single.agree = double.theirs, partial(close, tolerance=2**-23)
+    yield single
+
+
+def row_C():
+    from rapidfuzz import distance, process
+
+    texts = as_strings(careers())
+    for measure, scorer, target in (
+        (idl.LCS(), distance.Indel, 4),
+        (idl.Levenshtein(), distance.Levenshtein, 3),
+        (idl.Hamming(), distance.Hamming, 4),
+    ):
+        # Given one list twice, RapidFuzz too computes each pair once.
+        yield Race(
+            f"{type(measure).__name__} of careers",
+            partial(idl.pdist, texts, measure, workers=1),
+            "RapidFuzz",
+            partial(process.cdist, texts, texts, scorer=scorer.distance, workers=1),
+            pairs(len(texts)),
+            target=target,
+            agree=lambda ours, theirs: close(ours, squareform(theirs)),
+        )
+
+
+def row_D():
+    from rapidfuzz import distance, process
+
+    queries, corpus = words(500, seed=1), words(20_000)
+    for dtype in "float64", "uint32":
+        yield Race(
+            f"Levenshtein, 500 × 20,000 words, both into {dtype}",
+            partial(idl.cdist, queries, corpus, idl.Levenshtein(), dtype=dtype, workers=1),
+            "RapidFuzz",
+            partial(
+                process.cdist,
+                queries,
+                corpus,
+                scorer=distance.Levenshtein.distance,
+                dtype=dtype,
+                workers=1,
+            ),
+            len(queries) * len(corpus),
+            target=2,
+        )
+
+
+def letter_costs():
+    upper = np.triu(np.random.default_rng(0).integers(1, 5, (26, 26)), 1)
+    return idl.Costs(upper + upper.T, string.ascii_lowercase, indel=3)
+
+
+def row_E():
+    queries, corpus, costs = words(500, seed=1), words(20_000), letter_costs()
+    yield Race(
+        "The same words under a cost matrix",
+        lambda: idl.cdist(queries, corpus, idl.OM(costs), workers=1),
+        "StringZillas",
+        lambda: stringzillas_scores(costs.matrix, costs.indel, queries, corpus),
+        len(queries) * len(corpus),
+        target=12,
+        agree=lambda ours, theirs: close(ours, theirs / -2),
+    )
+
+
+def row_F():
+    from rapidfuzz.distance import Levenshtein
+
+    xs, ys = words(5000, seed=1), words(5000)
+
+    def one_by_one(distance):
+        return [distance(x, y) for x, y in zip(xs, ys, strict=True)]
+
+    graded = idl.OM(letter_costs())
+    for workload, measure, agree in (
+        ("One call on two words", idl.Levenshtein(), close),
+        # RapidFuzz has no such costs, so these values are checked against our own batch.
+        (
+            "The same under a cost matrix",
+            graded,
+            lambda ours, _: close(ours, idl.cdist(xs, ys, graded).diagonal()),
+        ),
+    ):
+        ours, theirs = partial(one_by_one, measure), partial(one_by_one, Levenshtein.distance)
+        yield Race(workload, ours, "RapidFuzz", theirs, len(xs), target=0.5, agree=agree)
+
+
+def row_threads():
+    seqs = careers(4000)
+    for name, costs in (
+        ("mvdanes", mvdanes()),
+        ("transition-rate", idl.Costs.transition_rates(seqs)),
+    ):
+        call = partial(idl.pdist, seqs, idl.OM(costs))
+        two, one = partial(call, workers=2), partial(call, workers=1)
+        yield Race(
+            f"OM, {name} costs, two threads", two, "one thread", one, pairs(len(seqs)), target=1.8
+        )
