@@ -1,17 +1,38 @@
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
 _Rows: TypeAlias = tuple[_Codes, NDArray[np.int64], NDArray[np.float64] | None]
+_Numbered: TypeAlias = tuple[_Codes, NDArray[np.int64] | list[str]]
 
 REFUSE: int
 DROP: int
 
+@final
+class Scanner:
+    def __new__(cls, separator: int, groups: Sequence[int | None], line: int) -> Scanner: ...
+    def feed(self, text: str) -> None: ...
+    def finish(self) -> list[_Numbered]: ...
+
 def strings(items: list[Any]) -> tuple[_Rows, str] | None: ...
 def objects(rows: list[Any]) -> tuple[_Rows, list[Hashable]]: ...
+def tokens(items: list[str], separator: str) -> tuple[_Numbered, NDArray[np.int64]]: ...
+def fasta(text: str) -> tuple[list[str], _Rows]: ...
+def order(
+    cases: NDArray[np.uint32], starts: NDArray[np.float64], count: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+def paint(
+    offsets: NDArray[np.int64],
+    starts: NDArray[np.float64],
+    ends: NDArray[np.float64],
+    states: NDArray[np.uint32],
+    ranks: NDArray[np.int64],
+    horizon: float,
+    empty: int,
+) -> _Rows: ...
 def recode(codes: _Codes, table: NDArray[np.uint32], states: int) -> _Codes: ...
 def used(codes: _Codes, states: int) -> NDArray[np.bool_]: ...
 def take(source: _Rows, chosen: NDArray[np.int64]) -> _Rows: ...

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from indelta.data import Sequences, read
+
+_Flag = Annotated[bool | None, Parameter(negative=())]
 
 
 @Parameter(name="*", group="Reading sequences")
@@ -18,9 +21,75 @@ class Input:
     weight: str | None = None
     """The column of case weights."""
     columns: str | None = None
-    """The state columns of a wide file: FIRST:LAST or "rest"."""
+    """Wide data: the state columns, as FIRST:LAST, A,B,C, a pattern like 'state*', or rest."""
+    time: str | None = None
+    """Long data: the column of times."""
+    start: str | None = None
+    """Spells: the column in which each begins."""
+    end: str | None = None
+    """Spells: the column in which each ends."""
+    state: str | None = None
+    """Long data and spells: the column of states."""
+    text: str | None = None
+    """A column that holds each sequence as one string."""
+    states: str | None = None
+    """The alphabet in order, with commas between."""
     missing: str | None = None
-    """What empty cells before or between states mean: error, drop or state."""
+    """What empty cells before or between states mean: error (default), drop, state, or a state."""
+    left: str | None = None
+    """The same, before the first state alone."""
+    gaps: str | None = None
+    """The same, between states alone."""
+    right: str | None = None
+    """The same, after the last state; by default the sequence ends there."""
+    na_values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """More values that mean an empty cell, with commas between."""
+    letter_case: Literal["keep", "lower", "upper"] | None = None
+    """What becomes of states that differ only in case."""
+    value_labels: bool | None = None
+    """Whether a labelled column gives its labels (default) or its codes."""
+    duplicates: Literal["error", "first", "last"] | None = None
+    """Which row a repeated id keeps."""
+    overlaps: Literal["error", "first", "last", "priority"] | None = None
+    """Which of two records for one time wins; priority follows --states."""
+    unit: str | None = None
+    """The length of a step: a number, year, quarter, month, week, day, hour, ... or observed."""
+    window: Annotated[tuple[str, str] | None, Parameter(allow_leading_hyphen=True)] = None
+    """The first and last time observed; with --origin, in units since it. '' leaves one open."""
+    origin: str | None = None
+    """Where each case's time begins: first, calendar, or a column such as the date of birth."""
+    inclusive: bool | None = None
+    """Whether a spell includes its end; by default it does for integers and days."""
+    continuous: _Flag = None
+    """Keep fractions of a unit."""
+    dayfirst: bool | None = None
+    """Whether 01/02/2003 is in February."""
+    date_format: str | None = None
+    """The format of dates, such as %Y%m."""
+    notation: Literal["characters", "sts", "sps"] | None = None
+    """How a string spells a sequence: AAB, A-A-B or (A,2)-(B,1)."""
+    separator: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """What stands between the states of sts and sps."""
+    aligned: _Flag = None
+    """Keep the gaps of a FASTA file."""
+    format: str | None = None
+    """If the suffix does not tell: csv, excel, parquet, r, stata, spss, sas, fasta or lines."""
+    encoding: str | None = None
+    """The text encoding, if it is not Unicode."""
+    sep: str | None = None
+    """The character between cells."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark."""
+    header: bool | None = None
+    """With --no-header, the columns are named 1, 2, 3 and so on."""
+    sheet: str | None = None
+    """The sheet of a workbook, or the object of an .RData file."""
+    catalog: Path | None = None
+    """The .sas7bcat file that holds the value labels of SAS data."""
 
     def read(self, path: Path) -> Sequences:
-        return read(path, **{name: value for name, value in asdict(self).items() if value})
+        options = asdict(self)
+        for name in ("states", "na_values"):
+            if options[name] is not None:
+                options[name] = options[name].split(",")
+        return read(path, **options)

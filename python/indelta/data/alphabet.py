@@ -71,15 +71,15 @@ def interpret(
 
     table = [codes.get(label, 0) for label in cells.labels]
     encoded = _recoded(cells.encoded, table, len(named) + (None in seen or None in alphabet))
-    if encoded.durations is not None:
-        encoded = Encoded(*encode.spells(encoded))
     if None not in seen:
+        if encoded.durations is not None:  # two labels may have become one state
+            encoded = Encoded(*encode.spells(encoded))
         return Cells(encoded, alphabet, columns=cells.columns, final=True)
 
     settled = encode.settle(encoded, len(named), fates)
     if len(settled) == 3:
         row, position, side = settled
-        raise _ambiguous(describe_cell(encoded, ids, cells.columns, row, position), side)
+        raise _ambiguous(_describe(cells, ids, row, position), side)
     encoded, moved = Encoded(*settled[0]), settled[1]
     if len(named) in fates and encoded.find(len(named)):
         alphabet = (*named, None)
@@ -120,6 +120,12 @@ def _recoded(encoded: Encoded, table: list[int], size: int) -> Encoded:
     return encoded._replace(codes=codes)
 
 
+def _describe(cells: Cells, ids: NDArray[Any] | None, row: int, position: int) -> str:
+    if cells.describe is not None:
+        return cells.describe(row, position)
+    return describe_cell(cells.encoded, ids, cells.columns, row, position)
+
+
 def _undeclared(
     cells: Cells, unknown: Set[Hashable], states: Sequence[Hashable], ids: NDArray[Any] | None
 ) -> ValueError:
@@ -128,7 +134,7 @@ def _undeclared(
     row, position = flagged.find(1) or (0, 0)
     label = cells.labels[cells.encoded.codes[cells.encoded.offsets[row] + position]]
     return ValueError(
-        f"the state {label!r} ({describe_cell(cells.encoded, ids, cells.columns, row, position)}) "
+        f"the state {label!r} ({_describe(cells, ids, row, position)}) "
         f"is not among the states {listed(states)}"
     )
 

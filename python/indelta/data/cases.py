@@ -41,7 +41,10 @@ def checked_ids(ids: Iterable[Hashable], count: int) -> NDArray[Any]:
         from collections import Counter
 
         repeated = [id for id, times in Counter(array.tolist()).items() if times > 1]
-        raise ValueError(f"duplicate ids: {listed(repeated)}")
+        raise ValueError(
+            f"duplicate ids: {listed(repeated)}; make them distinct or, in a table with one row "
+            'for each case, keep one with duplicates="first" or "last"'
+        )
     return read_only(array)
 
 

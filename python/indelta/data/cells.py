@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ class Cells(NamedTuple):
     """The name of each step."""
     final: bool = False
     """Whether the labels are already distinct, in use, in order and never None."""
+    describe: Callable[[int, int], str] | None = None
+    """Words for a row and position, where the source has better ones than its columns."""
 
 
 def from_rows(data: Any) -> Cells:
@@ -82,6 +84,7 @@ def _small_integers(values: NDArray[Any]) -> tuple[Codes, list[Hashable]] | None
         if low:
             codes -= low % 256**codes.itemsize
         return codes, labels
+    if np.any(values > np.floor(values)):
+        return None
     shifted = np.fmin(np.subtract(values, low, dtype=np.float64), len(labels))
-    codes = shifted.astype(code_type(len(labels) + 1))
-    return (codes, [*labels, None]) if np.array_equal(codes, shifted) else None
+    return shifted.astype(code_type(len(labels) + 1)), [*labels, None]

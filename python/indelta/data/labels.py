@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-_NUMBER = r"(-?(?:0|[1-9][0-9]{0,99}))(\.[0-9]+)?"
+_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(\.[0-9]+)?")
 
 
 def plain(value: Hashable) -> Hashable:
@@ -38,7 +38,7 @@ def canonical(value: Hashable) -> Hashable:
     if not isinstance(value, str):
         return value
     text = value.strip()
-    if number := re.fullmatch(_NUMBER, text):
+    if text[-1:].isdigit() and (number := _NUMBER.fullmatch(text)):
         if number[2] in (None, ".0"):
             return int(number[1])
         if repr(float(text)) == text:

@@ -3,20 +3,153 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indelta.data.labels import canonical
+from indelta.data.labels import canonical, listed
+from indelta.data.layouts.layout import with_point
+from indelta.data.layouts.values import NotANumberError, numbers
+from indelta.data.tables import File
+from indelta.data.tables.table import Column
+
+_Rows = list[list[Hashable]]
 
 
 def read_matrix(
-    path: str | os.PathLike[str], *, states: Iterable[Hashable] | None = None
+    path: str | os.PathLike[str],
+    *,
+    states: Iterable[Hashable] | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
 ) -> tuple[tuple[Hashable, ...], NDArray[np.float64]]:
-    """The labels and the entries of a square table."""
-    import pandas as pd
+    """The labels and the entries of a square table, with columns matched to rows by label.
 
-    frame = pd.read_csv(path, index_col=0).rename(index=canonical, columns=canonical)
-    labels = list(frame.index if states is None else map(canonical, states))
-    return tuple(labels), frame.loc[labels, labels].to_numpy(np.float64)
+    Labels may head the rows, the columns or both. A table with none needs `states`; given for a
+    labelled one, they choose its rows and their order. The label * is the missing state, None.
+    """
+    file = File(path=Path(path), format=format, encoding=encoding, sep=sep, sheet=sheet)
+    wanted = None if states is None else [canonical(state) for state in states]
+    with file.blamed():
+        row_labels, column_labels, body = _split(_without_margins(file.rows()), decimal)
+        labels = row_labels or column_labels or wanted
+        if labels is None:
+            raise ValueError("the matrix has no labels; give the order of its rows as states=")
+        if len(labels) != len(body):
+            raise ValueError(f"the matrix has {len(body)} rows, but there are {len(labels)} states")
+        column_labels = column_labels or labels
+        matrix = _entries(body, labels, column_labels, decimal)
+        wanted = wanted or labels
+        if set(labels) != set(column_labels):
+            raise ValueError(
+                f"the rows are {listed(labels)} but the columns are {listed(column_labels)}; "
+                f"{listed([own for own in labels if own not in column_labels])} has no column"
+            )
+        return tuple(wanted), matrix[
+            np.ix_(_places(wanted, labels), _places(wanted, column_labels))
+        ]
+
+
+def _without_margins(rows: _Rows) -> _Rows:
+    """Leaves out blank rows and columns, and titles above the table."""
+    rows = [row for row in rows if row]
+    if not rows:
+        raise ValueError("the file is empty")
+    while all(row[0] == "" for row in rows[-2:]) and len(rows[-1]) > 1:
+        rows = [row[1:] for row in rows if row[1:]]
+    width = len(rows[-1])
+    while len(rows) > width + 1 or _is_title(rows, width):
+        if len(rows[0]) - rows[0].count("") >= max(width - 1, 3):
+            break
+        rows = rows[1:]
+    return rows
+
+
+def _is_title(rows: _Rows, width: int) -> bool:
+    filled = len(rows[0]) - rows[0].count("")
+    return len(rows) >= width and len(rows) > 1 and filled < width - (len(rows) == width)
+
+
+def _split(rows: _Rows, decimal: str | None) -> tuple[list[Hashable], list[Hashable], _Rows]:
+    """The labels of the rows and of the columns, either of which may be absent, and the rest."""
+    width, head = len(rows[-1]), rows[0]
+    if len(rows) == width - 1:
+        return _labels([row[0] for row in rows]), [], [row[1:] for row in rows]
+    if len(rows) == width + 1 and not all(_is_number(cell, decimal) for cell in head):
+        return [], _labels(head), rows[1:]
+    if len(rows) == width + 1 and all(
+        _is_zero(row[at : at + 1]) for at, row in enumerate(rows[1:])
+    ):
+        return [], _labels(head), rows[1:]
+    if len(rows) != width:
+        raise ValueError(f"the table is not square: it has {len(rows)} rows of {width} cells")
+    if len(head) == width and _is_number(head[0], decimal):
+        return [], [], rows
+    body = [row[1:] for row in rows[1:]]
+    return _labels([row[0] for row in rows[1:]]), _labels(head[len(head) >= width :]), body
+
+
+def _is_number(cell: Hashable, decimal: str | None) -> bool:
+    try:
+        return not np.isnan(numbers(Column.of("", [cell]), decimal)[0])
+    except ValueError as error:
+        return not isinstance(error, NotANumberError)
+
+
+def _is_zero(cells: Sequence[Hashable]) -> bool:
+    return any(not str(cell).strip("0.,") for cell in cells)
+
+
+def _labels(cells: Sequence[Hashable]) -> list[Hashable]:
+    labels = []
+    for cell in cells:
+        if (label := canonical(cell)) is None:
+            raise ValueError(f"one of the labels {listed(cells)} is empty")
+        if isinstance(label, str):  # TraMineR has written "employment->"
+            label = with_point(label)
+            label = (
+                canonical(label.removesuffix("->") or label) if isinstance(label, str) else label
+            )
+        labels.append(None if label == "*" else label)
+    if repeated := [label for label, times in Counter(labels).items() if times > 1]:
+        raise ValueError(f"the label {listed(repeated)} occurs more than once")
+    return labels
+
+
+def _entries(
+    body: _Rows, rows: Sequence[Hashable], columns: Sequence[Hashable], decimal: str | None
+) -> NDArray[np.float64]:
+    size = len(body)
+    for label, row in [
+        ("the header", columns),
+        *zip(map("row {!r}".format, rows), body, strict=True),
+    ]:
+        if len(row) != size:
+            raise ValueError(f"{label} has {len(row)} entries, but there are {size} rows")
+    cells = [cell for row in body for cell in row]
+    column = Column.of("entries", cells)
+    try:
+        matrix = column.spread(numbers(column, decimal))
+        faulty = np.isnan(matrix)
+    except NotANumberError:
+        faulty = column.spread(np.array([not _is_number(own, decimal) for own in column.values]))
+    if faulty.any():
+        at = int(faulty.argmax())
+        raise ValueError(
+            f"the entry {cells[at]!r} in row {rows[at // size]!r}, column {columns[at % size]!r} "
+            "is not a number"
+        )
+    return matrix.reshape(size, size)
+
+
+def _places(wanted: Sequence[Hashable], labels: Sequence[Hashable]) -> list[int]:
+    places = {label: place for place, label in enumerate(labels)}
+    if absent := [state for state in wanted if state not in places]:
+        raise ValueError(f"the matrix lacks {listed(absent)}; its labels are {listed(labels)}")
+    return [places[state] for state in wanted]

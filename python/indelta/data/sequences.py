@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import operator
+import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from indelta._native import encode
-from indelta.data import cases
-from indelta.data.alphabet import Rules, interpret
+from indelta.data import cases, notations
+from indelta.data.alphabet import Rules, declared_states, interpret
 from indelta.data.cells import Cells, from_rows
 from indelta.data.encoded import Encoded, read_only
-from indelta.data.labels import canonical, listed
+from indelta.data.labels import listed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from indelta.data.layouts import Layout
+    from indelta.data.tables.table import Table
 
 SequencesLike: TypeAlias = "Sequences | Iterable[Iterable[Hashable]] | pd.DataFrame"
 
@@ -69,10 +73,11 @@ class Sequences:
             if missing == "error":  # its empty cells have been given a meaning already
                 missing, right = "state", "state" if right is None else right
         elif hasattr(data, "columns"):
-            from indelta.data.frames import frame_cells
+            from indelta.data.layouts import Wide
+            from indelta.data.tables.frames import frame_table
 
-            cells, own_ids = frame_cells(data)
-            states = None if states is None else [canonical(state) for state in states]
+            layout = Wide(states=states)
+            (cells, own_ids, _), states = layout.parse(frame_table(data)), layout.declared
         elif isinstance(data, Mapping):
             cells, own_ids = from_rows(list(data.values())), data.keys()
         else:
@@ -87,9 +92,78 @@ class Sequences:
         self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, ids, weights))
 
     @classmethod
+    def from_wide(cls, frame: Any, **options: Any) -> Self:
+        """From a pandas or Polars frame with a column for each step.
+
+        It takes the keywords of `indelta.read`. By default, `columns` is "rest".
+        """
+        from indelta.data.layouts import Wide
+
+        return cls._from_frame(frame, Wide(**options))
+
+    @classmethod
+    def from_long(
+        cls, frame: Any, *, id: Hashable, time: Hashable, state: Hashable, **options: Any
+    ) -> Self:
+        """From a frame with a row for each case and step. It takes `indelta.read`'s keywords."""
+        from indelta.data.layouts import Long
+
+        return cls._from_frame(frame, Long(id=id, time=time, state=state, **options))
+
+    @classmethod
+    def from_spells(
+        cls,
+        frame: Any,
+        *,
+        id: Hashable,
+        start: Hashable,
+        end: Hashable,
+        state: Hashable,
+        **options: Any,
+    ) -> Self:
+        """From a frame with a row for each spell. It takes the keywords of `indelta.read`."""
+        from indelta.data.layouts import Spells
+
+        return cls._from_frame(frame, Spells(id=id, start=start, end=end, state=state, **options))
+
+    @classmethod
+    def from_text(
+        cls,
+        texts: Iterable[str],
+        notation: str | None = None,
+        *,
+        separator: str = "-",
+        states: Iterable[Hashable] | None = None,
+        **options: Any,
+    ) -> Self:
+        """From TraMineR's notations: "sts" is A-A-B and "sps" is (A,2)-(B,1).
+
+        By default the first string tells which. * and % are empty cells. Other keywords are those
+        of `Sequences`.
+        """
+        if isinstance(texts, str):
+            raise TypeError("expected a collection of sequences, not one string; put it in a list")
+        texts, states = list(texts), None if states is None else declared_states(states)
+        notation = notation or notations.traminer_notation(texts)
+        return cls(notations.parse(texts, notation, separator, states or ()), states, **options)
+
+    @classmethod
+    def _from_frame(cls, frame: Any, layout: Layout) -> Self:
+        from indelta.data.tables.frames import frame_table
+
+        return cls._from_table(frame_table(frame, layout.named().values()), layout)
+
+    @classmethod
+    def _from_table(cls, table: Table, layout: Layout) -> Self:
+        cells, ids, weights = layout.parse(table)
+        return cls(cells, ids=ids, weights=weights, **layout.options())
+
+    @classmethod
     def from_encoded(cls, encoded: Encoded, states: Iterable[Hashable], **options: Any) -> Self:
         """Sequences from codes that index `states`. The arrays are kept, and made read-only."""
         states = tuple(states)
+        if encoded.codes.size and encoded.codes.max() >= len(states):
+            raise ValueError(f"the code {encoded.codes.max()} lies beyond the {len(states)} states")
         return cls(Cells(encoded, states), states, missing="state", right="state", **options)
 
     @property
@@ -166,6 +240,39 @@ class Sequences:
         weights = np.bincount(inverse, self._weights, len(firsts)).astype(np.float64)
         return self._subset(firsts, weights), inverse
 
+    @overload
+    def to_frame(
+        self, layout: str = ..., *, weight: Hashable = ..., library: Literal["pandas"] = ...
+    ) -> pd.DataFrame: ...
+    @overload
+    def to_frame(self, layout: str = ..., *, weight: Hashable = ..., library: str) -> Any: ...
+    def to_frame(
+        self, layout: str = "wide", *, weight: Hashable = None, library: str = "pandas"
+    ) -> Any:
+        """A table of the sequences, with categorical states.
+
+        Args:
+            layout: "wide" (a column for each step), "long" (id, time, state), "spells" (id, start,
+                end, state), or "sts" or "sps" (a column of text named sequence).
+            weight: The name of a column to hold the weights.
+            library: "pandas", which indexes a row for each case by id, or "polars".
+        """
+        from indelta.data.export import to_frame
+
+        return to_frame(self, layout, weight, library)
+
+    def to_text(self, notation: str = "sts", *, separator: str = "-") -> list[str]:
+        """Each sequence as "characters" (AAB), "sts" (A-A-B) or "sps" ((A,2)-(B,1))."""
+        notations.check_spellable(self._states, notation, separator)
+        return notations.render(self._encoded, self._states, notation, separator)
+
+    def write(self, path: str | os.PathLike[str], layout: str = "wide") -> None:
+        """Saves `to_frame(layout)`, with ids and any weights, as CSV, TSV, Excel or Parquet."""
+        from indelta.data.writing import write_table
+
+        frame = self.to_frame(layout, weight=None if self._weights is None else "weight")
+        write_table(frame, path, index=frame.index.name == "id")
+
     def describe_case(self, row: int) -> str:
         """Words that name one sequence in a message, such as "case 'u2'"."""
         return cases.describe_case(self._ids, row)
@@ -183,6 +290,11 @@ class Sequences:
         lengths = self.lengths if len(self) else np.zeros(1)
         span = " to ".join(f"{length:,.10g}" for length in sorted({lengths.min(), lengths.max()}))
         return f"<Sequences: {len(self):,} of length {span} over [{listed(self._states)}]>"
+
+    def _repr_html_(self) -> str:
+        from indelta.data.export import to_html
+
+        return to_html(self)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._encoded, self._states, self._columns, self._ids, self._weights

@@ -2,10 +2,12 @@
 
 use indelta_core::data::codes::Codes;
 use indelta_core::data::rows::OwnedRows;
+use indelta_core::data::vocabulary::{Labels, Vocabulary};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Numbered<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 type Encoded<'py> = (Bound<'py, PyAny>, Array<'py, i64>, Option<Array<'py, f64>>);
 
 #[derive(FromPyObject)]
@@ -67,12 +69,23 @@ fn encoded<C: Element>(py: Python<'_>, rows: OwnedRows<C>) -> Encoded<'_> {
     (array(py, rows.codes).into_any(), array(py, rows.offsets), durations)
 }
 
+/// The codes of the cells, and the labels that they index.
+fn numbered(py: Python<'_>, cells: Vocabulary) -> PyResult<Numbered<'_>> {
+    let (codes, labels) = cells.finish();
+    let labels = match labels {
+        Labels::Integers(integers) => array(py, integers).into_any(),
+        Labels::Texts(texts) => texts.into_pyobject(py)?,
+    };
+    Ok((code_array(py, codes), labels))
+}
+
 #[pymodule(submodule)]
 pub mod encode {
     use indelta_core::data::codes::{self, Code};
     use indelta_core::data::rows::{Fate, Rows};
     use indelta_core::data::text::Texts;
-    use pyo3::exceptions::PyTypeError;
+    use indelta_core::data::{delimited, timeline};
+    use pyo3::exceptions::{PyMemoryError, PyTypeError};
     use pyo3::types::{PyDict, PyList, PyString};
 
     use super::*;
@@ -124,15 +137,93 @@ pub mod encode {
                 };
                 if codes.len() == codes.capacity() {
                     py.check_signals()?;
-                    codes.try_reserve(1).map_err(|error| {
-                        pyo3::exceptions::PyMemoryError::new_err(error.to_string())
-                    })?;
+                    codes
+                        .try_reserve(1)
+                        .map_err(|error| PyMemoryError::new_err(error.to_string()))?;
                 }
                 codes.push(code);
             }
             offsets.push(codes.len() as i64);
         }
         Ok((encoded(py, OwnedRows { codes, offsets, durations: None }), known.keys()))
+    }
+
+    /// Numbers the pieces between separators. A blank string has none.
+    #[pyfunction]
+    fn tokens<'py>(
+        items: &Bound<'py, PyList>,
+        separator: &str,
+    ) -> PyResult<(Numbered<'py>, Array<'py, i64>)> {
+        let py = items.py();
+        let (mut cells, mut offsets, mut count) = (Vocabulary::default(), vec![0], 0);
+        for item in items {
+            let text = item.cast::<PyString>()?.to_str()?.trim();
+            for token in text.split(separator).filter(|_| !text.is_empty()) {
+                cells.push(token.as_bytes(), 1).map_err(to_python)?;
+                count += 1;
+            }
+            offsets.push(count);
+            py.check_signals()?;
+        }
+        Ok((numbered(py, cells)?, array(py, offsets)))
+    }
+
+    #[pyfunction]
+    fn fasta<'py>(py: Python<'py>, text: &str) -> PyResult<(Vec<String>, Encoded<'py>)> {
+        let records = py.detach(|| indelta_core::data::fasta::records(text.as_bytes()));
+        let (headers, rows) = records.map_err(to_python)?;
+        Ok((headers, encoded(py, rows)))
+    }
+
+    #[pyclass(module = "indelta._native.encode")]
+    struct Scanner(delimited::Scanner);
+
+    #[pymethods]
+    impl Scanner {
+        #[new]
+        fn new(separator: u8, groups: Vec<Option<usize>>, line: usize) -> Self {
+            Self(delimited::Scanner::new(separator, &groups, line))
+        }
+
+        fn feed(&mut self, py: Python<'_>, text: &str) -> PyResult<()> {
+            py.detach(|| self.0.feed(text.as_bytes())).map_err(to_python)
+        }
+
+        fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Numbered<'py>>> {
+            let groups = self.0.finish().map_err(to_python)?;
+            groups.into_iter().map(|cells| numbered(py, cells)).collect()
+        }
+    }
+
+    #[pyfunction]
+    fn order<'py>(
+        cases: PyReadonlyArray1<'py, u32>,
+        starts: PyReadonlyArray1<'py, f64>,
+        count: usize,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
+        let sorted = timeline::order(cases.as_slice()?, starts.as_slice()?, count);
+        let (order, offsets) = sorted.map_err(to_python)?;
+        Ok((array(cases.py(), order), array(cases.py(), offsets)))
+    }
+
+    #[pyfunction]
+    fn paint<'py>(
+        offsets: PyReadonlyArray1<'py, i64>,
+        starts: PyReadonlyArray1<'py, f64>,
+        ends: PyReadonlyArray1<'py, f64>,
+        states: PyReadonlyArray1<'py, u32>,
+        ranks: PyReadonlyArray1<'py, i64>,
+        horizon: f64,
+        empty: u32,
+    ) -> PyResult<Encoded<'py>> {
+        let records = timeline::Records {
+            offsets: offsets.as_slice()?,
+            starts: starts.as_slice()?,
+            ends: ends.as_slice()?,
+            states: states.as_slice()?,
+            ranks: ranks.as_slice()?,
+        };
+        Ok(encoded(offsets.py(), records.spells(horizon, empty).map_err(to_python)?))
     }
 
     #[pyfunction]

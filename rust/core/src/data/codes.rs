@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use super::{PURPOSE, reserve};
 use crate::error::{Error, Result, try_with_capacity};
 
 pub trait Code: Copy + Eq + Hash + Into<u32> {
@@ -31,11 +32,43 @@ pub enum Codes {
     U32(Vec<u32>),
 }
 
+impl Default for Codes {
+    fn default() -> Self {
+        Self::U8(Vec::new())
+    }
+}
+
 impl Codes {
+    /// Appends `code` so many `times`, moving to a wider type if it needs one.
+    #[inline]
+    pub fn push(&mut self, code: u32, times: usize) -> Result<()> {
+        #[inline]
+        fn append<C: Code>(codes: &mut Vec<C>, code: u32, times: usize) -> Result<()> {
+            if codes.capacity() - codes.len() < times {
+                reserve(codes, times)?;
+            }
+            match times {
+                1 => codes.push(C::narrow(code)),
+                _ => codes.resize(codes.len() + times, C::narrow(code)),
+            }
+            Ok(())
+        }
+        loop {
+            let states = code as usize + 1;
+            *self = match self {
+                Self::U8(codes) if states <= 0x100 => return append(codes, code, times),
+                Self::U16(codes) if states <= 0x1_0000 => return append(codes, code, times),
+                Self::U32(codes) => return append(codes, code, times),
+                Self::U8(codes) => Self::collect(codes.iter().map(|&code| code.into()), states)?,
+                Self::U16(codes) => Self::collect(codes.iter().map(|&code| code.into()), states)?,
+            };
+        }
+    }
+
     /// Gathers codes that are all below `states`.
     pub fn collect(codes: impl ExactSizeIterator<Item = u32>, states: usize) -> Result<Self> {
         fn narrowed<C: Code>(codes: impl ExactSizeIterator<Item = u32>) -> Result<Vec<C>> {
-            let mut narrow = try_with_capacity(codes.len(), "holding the sequences")?;
+            let mut narrow = try_with_capacity(codes.len(), PURPOSE)?;
             narrow.extend(codes.map(C::narrow));
             Ok(narrow)
         }

@@ -1,5 +1,18 @@
 //! From text and tables to integer codes, and the reshaping of rows of codes.
 
 pub mod codes;
+pub mod delimited;
+pub mod fasta;
 pub mod rows;
 pub mod text;
+pub mod timeline;
+pub mod vocabulary;
+
+/// What a failed allocation is said to have been for.
+const PURPOSE: &str = "holding the sequences";
+
+/// `Vec::reserve`, with an error where that would abort the process.
+fn reserve<T>(items: &mut Vec<T>, more: usize) -> crate::Result<()> {
+    let bytes = (items.len() + more) as f64 * size_of::<T>() as f64;
+    items.try_reserve(more).map_err(|_| crate::Error::Memory { purpose: PURPOSE, bytes })
+}

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::PURPOSE;
 use super::codes::Code;
 use crate::error::{Error, Result, try_with_capacity};
-
-const PURPOSE: &str = "holding the sequences";
 
 /// Without `durations`, each code is one step; with them, one spell.
 #[derive(Clone, Copy)]
@@ -150,7 +149,7 @@ impl<'a, C: Code> Rows<'a, C> {
 }
 
 impl<C: Code> OwnedRows<C> {
-    fn with_capacity(rows: usize, cells: usize, spells: bool) -> Result<Self> {
+    pub(super) fn with_capacity(rows: usize, cells: usize, spells: bool) -> Result<Self> {
         let mut offsets = try_with_capacity(rows + 1, PURPOSE)?;
         offsets.push(0);
         let durations = spells.then(|| try_with_capacity(cells, PURPOSE)).transpose()?;
@@ -158,7 +157,7 @@ impl<C: Code> OwnedRows<C> {
     }
 
     #[inline]
-    fn push(&mut self, code: C, duration: f64) {
+    pub(super) fn push(&mut self, code: C, duration: f64) {
         let Some(durations) = &mut self.durations else {
             return self.codes.push(code);
         };
@@ -174,7 +173,7 @@ impl<C: Code> OwnedRows<C> {
         }
     }
 
-    fn end_row(&mut self) {
+    pub(super) fn end_row(&mut self) {
         self.offsets.push(self.codes.len() as i64);
     }
 }

@@ -1,7 +1,8 @@
 //! Strings as sequences of characters.
 
+use super::PURPOSE;
 use super::codes::{Codes, recode};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, try_with_capacity};
 
 /// Strings laid end to end.
 pub struct Texts {
@@ -26,7 +27,7 @@ impl Texts {
     #[inline]
     pub fn push(&mut self, text: &str) -> Result<()> {
         self.joined.try_reserve(text.len()).map_err(|_| Error::Memory {
-            purpose: "holding the sequences",
+            purpose: PURPOSE,
             bytes: (self.joined.len() + text.len()) as f64,
         })?;
         self.joined.push_str(text);
@@ -43,7 +44,7 @@ impl Texts {
             let codes = recode(joined.as_bytes(), &table, alphabet.len())?;
             return Ok(EncodedTexts { codes, offsets, alphabet });
         }
-        let mut points = crate::error::try_with_capacity(joined.len(), "holding the sequences")?;
+        let mut points = try_with_capacity(joined.len(), PURPOSE)?;
         let mut start = 0;
         for offset in &mut offsets[1..] {
             let end = *offset as usize;

@@ -1,0 +1,49 @@
+"""FASTA files of DNA, RNA or protein."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Hashable
+
+import numpy as np
+
+from indelta._native import encode
+from indelta.data.cases import describe_cell, id_array
+from indelta.data.cells import Cells
+from indelta.data.encoded import Encoded
+from indelta.data.labels import canonical
+
+GAP = "-"
+_NUCLEOTIDES = frozenset("ACGTURYSWKMBDHVNX")
+_LAYOUT = string.whitespace + string.digits
+
+
+def parse_fasta(text: str, aligned: bool) -> tuple[Cells, list[Hashable]]:
+    """The records in upper case, with T for U in nucleotides, and their names."""
+    text = text.lstrip()
+    while text.startswith(";"):
+        text = text.partition("\n")[2].lstrip()
+    if not text.startswith(">"):
+        raise ValueError('a FASTA file begins with ">"' if text else "the file is empty")
+    headers, rows = encode.fasta(text)
+    names = [canonical(header.split(maxsplit=1)[0]) if header else None for header in headers]
+    if len(set(names)) < len(names):
+        names = [canonical(header) for header in headers]
+
+    encoded = Encoded(*rows)
+    present = [chr(byte) for byte in np.flatnonzero(encode.used(encoded.codes, 256))]
+    letters = {letter.upper() for letter in present if letter in string.ascii_letters}
+    labels: list[Hashable] = [None] * 256
+    for character in present:
+        if character in string.ascii_letters or character in "*?":
+            is_uracil = character in "Uu" and letters <= _NUCLEOTIDES
+            labels[ord(character)] = "T" if is_uracil else character.upper()
+        elif character in "-.~":
+            labels[ord(character)] = GAP if aligned else None
+        elif character not in _LAYOUT:
+            place = describe_cell(
+                encoded, id_array(names), None, *encoded.find(ord(character)) or (0, 0)
+            )
+            shown = repr(character) if character.isascii() else "a character outside ASCII"
+            raise ValueError(f"{shown} ({place}) is not a residue")
+    return Cells(encoded, labels), names

@@ -1,0 +1,17 @@
+"""Text that a spreadsheet would run as a formula, and how CSV files keep it text."""
+
+import re
+from typing import TypeVar
+
+_Label = TypeVar("_Label")
+_FORMULA = re.compile(r"(?![-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)'*\s*[-+=@]|'*[\t\r]")
+
+
+def as_text(label: _Label) -> _Label | str:
+    """`label`, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return f"'{label}" if isinstance(label, str) and _FORMULA.match(label) else label
+
+
+def from_text(text: str) -> str:
+    """Undoes `as_text`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text

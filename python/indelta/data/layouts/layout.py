@@ -1,0 +1,226 @@
+"""What every layout shares: its options, and how cells become states."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from indelta._native import encode
+from indelta.data.cells import Cells
+from indelta.data.encoded import Codes, code_type
+from indelta.data.labels import canonical, default_order, listed
+from indelta.data.layouts.selection import Header, MissingColumnError
+from indelta.data.layouts.values import MISSING_TEXTS
+from indelta.data.tables.table import Column, Table
+
+_CASES: dict[str | None, Callable[[str], str]] = {
+    None: str,
+    "keep": str,
+    "lower": str.lower,
+    "upper": str.upper,
+}
+
+
+class Parsed(NamedTuple):
+    cells: Cells
+    ids: Any = None
+    weights: Any = None
+
+
+class States(NamedTuple):
+    """A row of codes for each row of a table, and what `Cells` needs to know of them."""
+
+    codes: Codes
+    labels: list[Hashable]
+    order: list[Hashable]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout(ABC):
+    """The options of one way to lay sequences out in a table. `indelta.read` describes them."""
+
+    title: ClassVar[str]
+    id: Hashable = None
+    weight: Hashable = None
+    states: Iterable[Hashable] | None = None
+    missing: Hashable = "error"
+    left: Hashable = None
+    gaps: Hashable = None
+    right: Hashable = None
+    na_values: Any = ()
+    letter_case: str | None = None
+    decimal: str | None = None
+    value_labels: bool = True
+
+    @abstractmethod
+    def parse(self, table: Table) -> Parsed: ...
+
+    def named(self) -> dict[str, Hashable]:
+        """The single columns that the caller named, by option."""
+        return self._given("id", "weight")
+
+    def holds(self, names: Sequence[Hashable]) -> bool:
+        """Whether a row of names has every column that the caller named."""
+        try:
+            return bool(self._groups(Header(names)))
+        except MissingColumnError:
+            return False
+
+    def options(self) -> dict[str, Any]:
+        """The keywords of `Sequences` that go with the parsed cells."""
+        return {"states": self.declared, **self._given("missing", "left", "gaps", "right")}
+
+    @cached_property
+    def declared(self) -> list[Hashable] | None:
+        if self.states is None:
+            return None
+        states = [canonical(state) for state in self.states]
+        return default_order(states) if isinstance(self.states, set | frozenset) else states
+
+    def _given(self, *options: str) -> dict[str, Hashable]:
+        return {name: value for name in options if (value := getattr(self, name)) is not None}
+
+    def _groups(self, header: Header) -> dict[str, list[int]]:
+        return {option: [header.position(name)] for option, name in self.named().items()}
+
+    def _load(self, table: Table) -> dict[str, list[Column]]:
+        groups = self._groups(Header(table.names))
+        return dict(zip(groups, table.load(list(groups.values())), strict=True))
+
+    def _states(self, table: Table, columns: Sequence[Column]) -> States:
+        """One alphabet for the cells of all `columns`."""
+        label = self._labeller(table)
+        shared = _shared_labels(columns)
+        places: dict[Hashable, int] = {}
+        parts, orders = [], []
+        for column in columns:
+            codes, values = column.numbered()
+            names = (column.value_labels or shared) if self.value_labels else {}
+            labels = [label(value) for value in values]
+            if names:
+                used = encode.used(codes.ravel(), len(values))
+                labels, order = _apply_labels(column, names, labels, used, label)
+            else:
+                order = [label(category) for category in column.order]
+            orders.append([state for state in dict.fromkeys(order) if state is not None])
+            parts.append((codes, [places.setdefault(own, len(places)) for own in labels]))
+        if table.in_file and self.letter_case is None and self.declared is None:
+            _check_case(places)
+        order = _merged(orders)
+        if shared and self.value_labels:
+            by_code = [label(shared[code]) for code in default_order(shared)]
+            order = [state for state in dict.fromkeys(by_code + order) if state in order]
+        return States(_joined(parts, len(places)), list(places), order)
+
+    def _labeller(self, table: Table) -> Callable[[Hashable], Hashable]:
+        if self.letter_case not in _CASES:
+            raise ValueError(f'letter_case is "keep", "lower" or "upper", not {self.letter_case!r}')
+        fold = _CASES[self.letter_case]
+        several = isinstance(self.na_values, Iterable) and not isinstance(self.na_values, str)
+        empty = set(map(canonical, self.na_values if several else [self.na_values]))
+        if table.typed_in:
+            empty |= MISSING_TEXTS.difference(self.declared or ())
+        comma = self.decimal == "," or (self.decimal is None and table.decimal_comma)
+
+        def label(value: Hashable) -> Hashable:
+            state = canonical(value)
+            if isinstance(state, str) and state not in empty:
+                state = with_point(state) if comma else state
+                if isinstance(state, str):
+                    return fold(state)
+            return None if state in empty else state
+
+        return label
+
+
+def with_point(text: str) -> Hashable:
+    """The number that `text` spells with a decimal comma, or else `text`."""
+    number = canonical(text.replace(",", ".")) if re.fullmatch(r"-?\d+,\d+", text) else text
+    return text if isinstance(number, str) else number
+
+
+def _shared_labels(columns: Sequence[Column]) -> Mapping[Hashable, str]:
+    """The value labels, if all columns agree on them: often only the first column carries any."""
+    shared: dict[Hashable, str] = {}
+    for column in columns:
+        if any(shared.setdefault(code, name) != name for code, name in column.value_labels.items()):
+            if bare := [column.name for column in columns if not column.value_labels]:
+                raise ValueError(
+                    f"the columns' value labels disagree and {listed(bare)} have none; "
+                    "label them all, or read the codes with value_labels=False"
+                )
+            return {}
+    return shared
+
+
+def _apply_labels(
+    column: Column,
+    names: Mapping[Hashable, str],
+    codes: list[Hashable],
+    used: Iterable[Any],
+    label: Callable[[Hashable], Hashable],
+) -> tuple[list[Hashable], list[Hashable]]:
+    """The state of each code, and the states that occur in the order of their codes."""
+    states = {label(code): label(name) for code, name in names.items() if name.strip()}
+    states[None] = None
+    occurring = {code for code, occurs in zip(codes, used, strict=True) if occurs}
+    owners: dict[Hashable, Hashable] = {}
+    for code in default_order(occurring):
+        state = states.get(code, code)
+        if state is not None and owners.setdefault(state, code) != code:
+            raise ValueError(
+                f"the codes {owners[state]!r} and {code!r} of column {column.name!r} share the "
+                f"label {state!r}; keep them apart with value_labels=False, or list it in na_values"
+            )
+    return [states.get(code, code) for code in codes], list(owners)
+
+
+def _merged(orders: list[list[Hashable]]) -> list[Hashable]:
+    """One order that agrees with those of the columns, each of which may lack some states."""
+    merged: list[Hashable] = []
+    for order in sorted(dict.fromkeys(map(tuple, orders)), key=len, reverse=True):
+        known = set(merged)
+        waiting: list[Hashable] = []
+        for state in order:
+            if state not in known:
+                waiting.append(state)
+            elif waiting:
+                merged[merged.index(state) : merged.index(state)] = waiting
+                waiting = []
+        merged += waiting
+    return default_order(merged) if all(own == default_order(own) for own in orders) else merged
+
+
+def _joined(parts: list[tuple[Codes, list[int]]], size: int) -> Codes:
+    blocks = [
+        encode.recode(codes.ravel(), np.array(table, np.uint32), size).reshape(codes.shape)
+        if table != list(range(len(table)))
+        else codes.astype(code_type(size), copy=len(parts) == 1 and codes.ndim == 1)
+        for codes, table in parts
+    ]
+    if len(blocks) == 1:
+        return blocks[0] if blocks[0].ndim == 2 else blocks[0][:, None]
+    grid = np.empty((len(blocks[0]), len(blocks)), code_type(size))
+    rows = max(2**18 // len(blocks), 512)  # so that the rows being filled stay in the cache
+    for start in range(0, len(grid), rows):
+        grid[start : start + rows] = np.array([block[start : start + rows] for block in blocks]).T
+    return grid
+
+
+def _check_case(labels: Iterable[Hashable]) -> None:
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if (
+            isinstance(label, str)
+            and (other := spellings.setdefault(label.lower(), label)) != label
+        ):
+            raise ValueError(
+                f"the states {other!r} and {label!r} differ only in case; merge them with "
+                'letter_case="lower" or "upper", or keep them apart with letter_case="keep"'
+            )

@@ -1,0 +1,150 @@
+"""Columns read as times: numbers, or dates at the resolution at which they are written."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta.data.labels import canonical
+from indelta.data.layouts.values import NotANumberError, is_missing, numbers
+from indelta.data.tables.table import Column
+
+_ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?)?")
+
+
+def is_dated(times: NDArray[Any]) -> bool:
+    return times.dtype.kind == "M"
+
+
+def is_whole(times: NDArray[Any]) -> bool:
+    """Whether each time names a period (a year, a day, wave 3) rather than an instant."""
+    if is_dated(times):
+        return np.datetime_data(times.dtype)[0] in "YMD"
+    return not np.any(times > np.floor(times))
+
+
+def read_times(
+    columns: Sequence[Column], decimal: str | None, dayfirst: bool | None, date_format: str | None
+) -> list[NDArray[Any]]:
+    """Each column's values as float64 or datetime64. All text dates share one format."""
+    results: dict[int, NDArray[Any]] = {}
+    texts: dict[int, list[str | None]] = {}
+    for number, column in enumerate(columns):
+        if is_dated(column.values):
+            results[number] = column.values
+            continue
+        if date_format is None:
+            try:
+                results[number] = numbers(column, decimal)
+                continue
+            except NotANumberError:
+                pass
+        texts[number] = [_text(value) for value in column.values.tolist()]
+    if texts:
+        written = [text for own in texts.values() for text in own]
+        dates = _dates(written, dayfirst, date_format)
+        for number, own in texts.items():
+            results[number], dates = dates[: len(own)], dates[len(own) :]
+            unread = np.isnat(results[number]) & np.array([text is not None for text in own], bool)
+            if unread.any():
+                raise ValueError(
+                    f"{columns[number].describe(int(unread.argmax()))} is not a number, nor a date "
+                    'like the others; name the format, as in date_format="%d/%m/%y"'
+                )
+    return [_simplest(results[number]) for number in range(len(columns))]
+
+
+def _text(value: Any) -> str | None:
+    if is_missing(value):
+        return None
+    if isinstance(value, datetime.datetime):
+        return value.replace(tzinfo=None).isoformat(timespec="microseconds")
+    return str(canonical(value))
+
+
+def _dates(texts: list[str | None], dayfirst: bool | None, format: str | None) -> NDArray[Any]:
+    """NaT where a text is absent or is no date."""
+    if format is None and all(text is None or _ISO.fullmatch(text) for text in texts):
+        try:
+            return np.array([text or "NaT" for text in texts], dtype="datetime64")
+        except ValueError:  # a 30th of February, which the slower way below can name
+            pass
+    import pandas as pd
+
+    readings = {}
+    for candidate in [format] if format else _formats(texts, dayfirst):
+        dates = pd.to_datetime(
+            pd.Series(texts, dtype=object), format=candidate, errors="coerce", utc=True
+        )
+        has = {"Y": "Yy", "M": "mbB", "us": "djcxFD"}
+        grains = [grain for grain, codes in has.items() if re.search(f"%[{codes}]", candidate)]
+        grain = grains[-1] if grains else "us"
+        readings[candidate] = dates.dt.tz_localize(None).to_numpy().astype(f"M8[{grain}]")
+    if not readings:
+        return np.full(len(texts), "NaT", "M8[D]")
+    fewest = min(np.isnat(dates).sum() for dates in readings.values())
+    best, *rivals = (dates for dates in readings.values() if np.isnat(dates).sum() == fewest)
+    for rival in rivals:
+        if (differs := (rival != best) & ~np.isnat(best) & ~np.isnat(rival)).any():
+            raise ValueError(
+                f"the date {texts[differs.argmax()]!r} could have its day or its month first; "
+                "say which with dayfirst=True or dayfirst=False"
+            )
+    return best
+
+
+def _formats(texts: list[str | None], dayfirst: bool | None) -> list[str]:
+    from pandas.tseries.api import guess_datetime_format
+
+    written = [text for text in texts if text is not None]
+    if any(_ISO.match(text) for text in written[:1]):
+        return ["ISO8601"] if "-" in written[0][5:] else ["%Y-%m"]
+    formats: list[str] = []
+    with warnings.catch_warnings(action="ignore"):  # it warns when a day cannot come first
+        for text in written[:: max(len(written) // 10, 1)]:
+            if (format := guess_datetime_format(text.title())) and re.search("%[mbB]", format):
+                formats.append(format)
+    for format in list(formats):
+        if numeric := re.match(r"%[dm](\W+)%[dm](.*)", format):
+            formats.remove(format)
+            firsts = {None: ("dm", "md"), True: ("dm",), False: ("md",)}[dayfirst]
+            formats += [f"%{a}{numeric[1]}%{b}{numeric[2]}" for a, b in map(list, firsts)]
+    return list(dict.fromkeys(formats))
+
+
+def _simplest(times: NDArray[Any]) -> NDArray[Any]:
+    """Instants that all fall at midnight are days. The year 9999 and infinity mean "open"."""
+    if not is_dated(times):
+        return np.where(np.isinf(times), np.nan, times)
+    days = times.astype("M8[D]")
+    unknown = np.isnat(days) | (days >= np.datetime64("9999-01-01"))
+    if np.datetime_data(times.dtype)[0] not in ("Y", "M"):
+        times = days if np.all((days == times) | unknown) else times.astype("M8[us]")
+    return np.where(unknown, np.array("NaT", times.dtype), times)
+
+
+def on_line(times: NDArray[Any]) -> NDArray[np.float64]:
+    """Numbers as they are, and dates as days since 1970; NaN where unknown."""
+    if not is_dated(times):
+        return times
+    days = times.astype("M8[D]") if is_whole(times) else times
+    result: NDArray[np.float64] = (days - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+    return result
+
+
+def following(times: NDArray[Any]) -> NDArray[Any]:
+    """The start of the period after each whole time."""
+    return times + (np.timedelta64(1, np.datetime_data(times.dtype)[0]) if is_dated(times) else 1)  # type: ignore[no-any-return,call-overload]
+
+
+def shown(time: float, dated: bool) -> str:
+    """A point of the line, for a message."""
+    if not dated:
+        return f"{time:.12g}"
+    return str(np.datetime64(round(time * 86400), "s")).removesuffix("T00:00:00")

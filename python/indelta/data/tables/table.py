@@ -1,0 +1,107 @@
+"""A table whose columns are loaded on request, whatever it is stored in."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import encode
+from indelta.data.cells import factorize
+from indelta.data.encoded import Codes
+
+Groups: TypeAlias = Sequence[Sequence[int]]
+HeaderTest: TypeAlias = Callable[[Sequence[Hashable]], bool]
+
+
+@dataclass(frozen=True)
+class Column:
+    """The cells `values[codes]`, or `values` itself without codes.
+
+    Work is done once for each value. 2-D codes hold several columns that share their values.
+    """
+
+    name: Hashable
+    values: NDArray[Any]
+    codes: Codes | None = None
+    order: Sequence[Hashable] = ()
+    """The categories, if the source declares them."""
+    value_labels: Mapping[Hashable, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, name: Hashable, cells: Sequence[Any], **fields: Any) -> Column:
+        (codes, _, _), values = encode.objects([cells])
+        return cls(name, objects(values), codes, **fields)
+
+    def numbered(self) -> tuple[Codes, list[Hashable]]:
+        if self.codes is None:
+            return factorize(self.values)
+        return self.codes, list(
+            self.values
+        ) if self.values.dtype.kind in "fmM" else self.values.tolist()
+
+    def spread(self, results: NDArray[Any]) -> NDArray[Any]:
+        """One result for each cell, from one for each value."""
+        return results if self.codes is None else results[self.codes]
+
+    def describe(self, value: int) -> str:
+        """Words that name the `value`-th value and the first row that holds it."""
+        row = value if self.codes is None else int(np.argmax(self.codes == value))
+        return f"{self.values.item(value)!r} in column {self.name!r} (data row {row + 1})"
+
+
+@dataclass(frozen=True)
+class Table:
+    names: Sequence[Hashable]
+    load: Callable[[Groups], list[list[Column]]]
+    """The columns at each group of positions, which may come as one 2-D column. Call it once."""
+    index: Any = None
+    """Row names, if there are any."""
+    weights: Any = None
+    """Case weights that are stored beside the columns."""
+    in_file: bool = True
+    typed_in: bool = False
+    """Whether cells are as people type them, so that NA and a lone dot mean "missing"."""
+    decimal_comma: bool = False
+    """Whether a comma between digits can be a decimal mark."""
+
+    @classmethod
+    def by_column(
+        cls, names: Sequence[Hashable], fetch: Callable[[list[int]], list[Column]], **fields: Any
+    ) -> Table:
+        """A table from a function that gives the columns at some ascending positions."""
+
+        def load(groups: Groups) -> list[list[Column]]:
+            positions = sorted({position for group in groups for position in group})
+            columns = dict(zip(positions, fetch(positions), strict=True))
+            return [[columns[position] for position in group] for group in groups]
+
+        return cls(names, load, **fields)
+
+
+def objects(values: Sequence[Any]) -> NDArray[np.object_]:
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def optional(module: str, extra: str) -> Any:
+    """A library that an extra installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(f"this format needs {module}: pip install 'indelta[{extra}]'") from error
+
+
+@contextmanager
+def decoding(kind: str) -> Iterator[None]:
+    """Turns whatever a library raises for a damaged file into one kind of error."""
+    try:
+        yield
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise ValueError(f"cannot be read as {kind}: {error}") from error

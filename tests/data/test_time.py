@@ -1,0 +1,212 @@
+import datetime
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from indelta import Sequences, read
+
+SPELLS = {"id": "id", "start": "start", "end": "end", "state": "state"}
+LONG = {"id": "id", "time": "time", "state": "state"}
+
+
+def frame(rows, names):
+    return pd.read_csv(io.StringIO("\n".join([names, *rows.split(" | ")])))
+
+
+def spells(rows, more="", **options):
+    return Sequences.from_spells(frame(rows, "id,start,end,state" + more), **SPELLS, **options)
+
+
+def long(rows, more="", **options):
+    return Sequences.from_long(frame(rows, "id,time,state" + more), **LONG, **options)
+
+
+def spelled(seqs):
+    return seqs.to_text("characters")
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 3), st.integers(-5, 20), st.integers(0, 9), st.sampled_from("ABC")
+        ),
+        min_size=1,
+    ),
+    st.sampled_from(["first", "last", "priority"]),
+    st.integers(1, 4),
+)
+def test_spells_equal_a_look_at_each_step(records, overlaps, unit):
+    rows = [(id, start, start + more, state) for id, start, more, state in records]
+    options = {"unit": unit, "window": (0, 17), "states": "BCA", "overlaps": overlaps}
+    table = pd.DataFrame(rows, columns=list(SPELLS))
+    seqs = Sequences.from_spells(table, **SPELLS, **options, missing="state", right="state")
+
+    def state_at(id, time):
+        held = sorted((r for r in rows if r[0] == id and r[1] <= time <= r[2]), key=lambda r: r[1])
+        if overlaps == "priority":
+            held.sort(key=lambda row: "BCA".index(row[3]))
+        return held[-(overlaps == "last")][3] if held else None
+
+    ids = list(dict.fromkeys(row[0] for row in rows))
+    assert seqs.ids.tolist() == ids
+    assert list(seqs) == [tuple(state_at(id, time) for time in range(0, 18, unit)) for id in ids]
+
+
+@given(
+    st.dates(datetime.date(1890, 1, 1), datetime.date(2040, 1, 1)),
+    st.lists(st.integers(1, 500), min_size=1, max_size=5),
+    st.sampled_from([("month", 1), ("quarter", 3), ("year", 12)]),
+)
+def test_months_are_counted_as_pandas_counts_them(first, days, unit):
+    bounds = pd.Timestamp(first) + pd.to_timedelta(np.cumsum([0, *days]), "D")
+    table = pd.DataFrame(
+        {"id": 1, "start": bounds[:-1], "end": bounds[1:], "state": range(len(days))}
+    )
+    seqs = Sequences.from_spells(table, **SPELLS, unit=unit[0], inclusive=False)
+    steps = (bounds[0] + pd.DateOffset(months=months) for months in range(0, 90, unit[1]))
+    assert seqs[0] == tuple(bounds.searchsorted(t, "right") - 1 for t in steps if t < bounds[-1])
+
+
+def test_whether_the_end_is_inclusive_depends_on_the_kind_of_time():
+    assert spelled(spells("b,3,3,B | a,7,8,A | b,1,2,A")) == ["AAB", "AA"]
+    assert spelled(spells("a,1,3,A | a,3,3,C | a,3,4,B", inclusive=False)) == ["AAB"]
+    assert spelled(spells("a,2000-02-28,2000-02-29,A | a,2000-03-01,2000-03-01,B")) == ["AAB"]
+    assert spelled(spells("a,2000-12,2001-01,A | a,2001-02,2001-02,B")) == ["AAB"]
+    assert spells("a,0,1.5,A | a,1.5,2,B").spells(0) == (("A", 1.5), ("B", 0.5))
+    assert spells("a,0,2,A", continuous=True).spells(0) == (("A", 2),)
+    assert spells("a,2000-01-01 06:00,2000-01-02 18:00,A").spells(0) == (("A", 1.5),)
+    assert spells("a,2000-01-01 06:10,2000-01-01 06:13,A", unit="minute").spells(0) == (("A", 3),)
+
+
+def test_rounding_error_makes_no_hole_overlap_or_step():
+    table = pd.DataFrame({"id": 1, "start": [0, 0.3], "end": [0.1 + 0.2, 0.7], "state": ["A", "B"]})
+    assert Sequences.from_spells(table, **SPELLS).lengths == pytest.approx([0.7])
+    assert spelled(Sequences.from_spells(table, **SPELLS, unit=0.1)) == ["AAABBBB"]
+
+
+def test_continuous_time_keeps_fractions_of_a_unit():
+    seqs = spells("a,2001-01-01,2001-02-14,A", unit="month", continuous=True)
+    assert seqs.spells(0) == (("A", 1.5),)
+
+
+def test_calendar_time_and_windows():
+    rows = "a,2001-01-01,2001-02-28,A | a,2001-03-01,,B | b,2001-02-01,9999-12-31,B"
+    seqs = spells(rows, unit="month", window=("2001-01", "2001-04"), left="state")
+    assert spelled(seqs) == ["AABB", "*BBB"]
+    assert list(seqs.columns) == ["2001-01-01", "2001-02-01", "2001-03-01", "2001-04-01"]
+    assert spells(rows, window=(2002, 2002)).lengths.tolist() == [365, 365]
+    assert spelled(spells("a,1,2,A | b,2,3,B", left="state", right="state")) == ["AA*", "*BB"]
+
+
+def test_time_since_an_origin():
+    rows = "a,1990,1996,A,1980 | a,1997,2009,B, | b,2000,2020,A,1985"
+    for origin in ("born", {"a": 1980, "b": 1985}, pd.Series({"b": 1985, "a": 1980})):
+        seqs = spells(rows, ",born", origin=origin, window=(15, 18))
+        assert (spelled(seqs), list(seqs.columns)) == (["AABB", "AAAA"], [15, 16, 17, 18])
+    rows = "a,1990-01-01,1996-06-14,A,1980-06-15 | a,1996-06-15,2009-01-01,B,1980-06-15"
+    assert spelled(spells(rows, ",born", origin="born", unit="year", window=(15, 17))) == ["ABB"]
+    assert spelled(spells(rows, ",born", origin={"a": 1980}, unit="year", window=(15, 17))) == [
+        "AAB"
+    ]
+
+
+@pytest.mark.parametrize(
+    "format", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d%b%Y", "%B %d %Y"]
+)
+def test_dates_as_people_write_them(saved, format):
+    dates = [f"{datetime.date(2001, 2, day):{format}}".lower() for day in (1, 2, 3, 13)]
+    path = saved("id,start,end,state\na,{},{},A\na,{},{},B\n".format(*dates))
+    assert read(path, **SPELLS).spells(0) == (("A", 2), ("B", 11))
+
+
+def test_dates_that_could_be_read_two_ways():
+    rows = "a,01/02/2001,01/03/2001,A"
+    with pytest.raises(ValueError, match="dayfirst="):
+        spells(rows)
+    assert [spells(rows, dayfirst=first).lengths[0] for first in (True, False)] == [29, 2]
+    with pytest.raises(ValueError, match='date_format="%Y%m"'):
+        spells("a,200112,200201,A")
+    assert spelled(spells("a,200112,200201,A", date_format="%Y%m")) == ["AA"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ("a,1,5,A | a,4,6,B", {}, "case 'a' has overlapping spells, from 1 to 5 and from 4 to 6"),
+        ("a,1,5,A | a,5,6,B", {}, "inclusive=False"),
+        ("a,1,,A | a,5,6,B", {"window": (1, 9)}, "from 1 on and from 5"),
+        ("a,1991,1992,A | a,1995,1996,B", {}, "case 'a', time 1993 is empty.*gaps="),
+        ("a,3,4,A", {"window": (1, 9)}, "case 'a', time 1 is empty.*left="),
+        ("a,3,2,A", {}, "runs backwards, from 3 to 2"),
+        ("a,3,,A", {}, "without an end.*window="),
+        ("a,,3,A", {}, "case 'a' has no time in column 'start'"),
+        ("a,1,soon,A", {}, "'soon' in column 'end'"),
+        ("a,2001-02-01,2001-02-30,A", {}, "'2001-02-30' in column 'end'"),
+        ("a,1,2001-02-03,A", {}, "both hold dates"),
+        ("a,1,2.5,A", {"inclusive": True}, "instants"),
+        ("a,1,2,A", {"unit": "month"}, "positive number"),
+        ("a,1,2,A", {"window": (5, 1)}, "holds no time"),
+        ("a,1,2,A", {"window": ("2001-01-01", None)}, "must be a number"),
+        ("a,1,2,A", {"origin": {"b": 1}}, "case 'a' has no origin"),
+        ("a,1,2,A", {"overlaps": "priority"}, "needs states="),
+        ("a,1,2,A | a,3,4,B", {"weight": "end"}, "case 'a' has more than one weight"),
+        ("a,1,2,A | a,3,4,B", {"states": "A"}, r"'B' \(case 'a', time 3\)"),
+    ],
+)
+def test_bad_spells_name_their_fault(rows, options, message):
+    with pytest.raises(ValueError, match=message):
+        spells(rows, **options)
+
+
+def test_long_data_shares_one_calendar():
+    rows = "b,3,B,2 | a,1,A,1 | b,2,A,2 | a,2,A,1 | a,4,B,1"
+    with pytest.raises(ValueError, match="case 'b', time 1 is empty"):
+        long(rows, ",w")
+    seqs = long(rows, ",w", missing="state", weight="w")
+    assert (spelled(seqs), seqs.weights.tolist()) == (["*AB", "AA*B"], [2, 1])
+    assert spelled(long(rows, ",w", origin="first", gaps="drop")) == ["AB", "AAB"]
+    assert spelled(long(rows, ",w", window=(2, 3))) == ["AB", "A"]
+
+
+@pytest.mark.parametrize(
+    ("times", "options"),
+    [
+        (["2001-01-31", "2001-02-28", "2001-03-31"], {}),
+        (["2001-01-15", "2001-04-15", "2001-07-15"], {}),
+        (["2001-07-01", "2002-07-01", "2003-07-01"], {}),
+        (["2001-01-03", "2001-01-10", "2001-01-17"], {}),
+        (["2001-01-20", "2001-02-03", "2001-03-29"], {"unit": "month"}),
+        (["2001-12", "2002-01", "2002-02"], {}),
+        ([1999, 2001, 2003], {"unit": 2}),
+        ([0.1, 0.2, 0.3], {"unit": 0.1}),
+        ([1990, 1991, 1999], {"unit": "observed"}),
+    ],
+)
+def test_the_steps_of_long_data(times, options):
+    assert spelled(long("a,{},A | a,{},B | a,{},C".format(*times), **options)) == ["ABC"]
+
+
+def test_long_data_with_pandas_own_types():
+    waves = pd.Categorical(["ten", "two"], ["two", "ten"], ordered=True)
+    months = pd.period_range("2001-12", periods=2, freq="M")[::-1]
+    zoned = pd.date_range("2001-03-25", periods=2, tz="Europe/Zurich")[::-1]
+    for time in (waves, months, zoned):
+        table = pd.DataFrame({"id": 1, "time": time, "state": ["B", "A"]}).set_index(["id", "time"])
+        assert spelled(Sequences.from_long(table, **LONG)) == ["AB"]
+
+
+def test_two_rows_for_one_step():
+    rows = "a,1,A | a,2,B | a,2,C"
+    with pytest.raises(ValueError, match="case 'a' has more than one row for the step at time 2"):
+        long(rows)
+    assert [spelled(long(rows, overlaps=rule))[0] for rule in ("first", "last")] == ["AB", "AC"]
+
+
+def test_a_table_without_rows(saved):
+    path = saved("id,time,start,end,state\n")
+    for options in (SPELLS, LONG, {"id": "id", "columns": "time:end"}, {"text": "state"}):
+        assert len(read(path, **options)) == 0
