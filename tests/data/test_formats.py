@@ -8,7 +8,6 @@ import polars as pl
 import pyreadstat
 import pytest
 import rdata
-
 from indelta import Sequences, read
 from indelta.data.matrices import read_matrix
 from indelta.data.writing import as_text, write_table
@@ -198,6 +197,7 @@ def test_a_missing_library_names_its_extra(saved, monkeypatch):
         "\ufeffCosts;;;\n\n;a;1;c;\na;0;1,5;inf;\n;;;\n1;2;0;3;\nc;4;5;0;\n",
         "Exported,2024\nBy,us\n,,a,1,c\n,a,0,1.5,inf\n,1,2,0,3\n,c,4,5,0\n",
         "# a note on it\n   a  1   c\na  0 1.5 inf\n1  2  0   3\nc  4  5   0\n",
+        "C,1,A,state\ninf,1.5,0,a\n3,0,2,1\n0,5,4,c\n",
         "a,1,c\n0,1.5,inf\n2,0,3\n4,5,0\n",
         "Title\na\t0\t1.5\tinf\n1\t2\t0\t3\nc\t4\t5\t0\n",
         ",a->,1->,c->\na->,0,1.5,inf\n1->,2,0,3\nc->,4,5,0\n",
@@ -228,10 +228,11 @@ def test_a_written_matrix_comes_back(tmp_path, suffix, labels):
         (",a,b\na,0,x\nb,1,0\n", None, "'x' in row 'a', column 'b'"),
         (",a,b\na,0,NA\nb,1,0\n", None, "'NA' in row 'a', column 'b'"),
         (",a,b\na,0\nb,1,0\n", None, "row 'a' has 1 entries"),
-        (",a,B\na,0,1\nb,1,0\n", None, "'b' has no column"),
+        (",a,z\na,0,1\nb,1,0\n", None, "'b' has no column"),
         (",a,a\na,0,1\na,1,0\n", None, "'a' occurs more than once"),
         (",a,b\na,0,1\nb,1,0\n", "ac", "lacks 'c'"),
         (";a;b\na;0;1,500\nb;1;0\n", None, "decimal="),
+        (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", None, "not square"),
         ("\n", None, "empty"),
     ],
 )

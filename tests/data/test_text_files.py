@@ -10,7 +10,6 @@ import pytest
 from cyclopts import App
 from hypothesis import given
 from hypothesis import strategies as st
-
 from indelta import Sequences, read
 from indelta._native import encode
 from indelta.cli._input import Input
@@ -112,7 +111,11 @@ def test_files_as_people_save_them(saved, content):
         (CLEAN.replace("A,A", "A,-99"), "-99", {"na_values": [-99], "gaps": "A"}),
         (CLEAN + "7,1,A,A,A\n", "duplicate ids: 7.*duplicates=", {"duplicates": "first"}),
         (CLEAN.replace(",", "  "), "no column 'id'.*sep=", {"sep": " "}),
-        (CLEAN.replace("0.5", '"1,500"'), "'1,500'.*decimal=", {"decimal": "."}),
+        (
+            CLEAN.replace("0.5", '"1,500"').replace("1.25", "1"),
+            "'1,500'.*decimal=",
+            {"decimal": "."},
+        ),
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, message, remedy):
@@ -149,6 +152,12 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, mess
 def test_a_bad_file_names_its_fault(saved, content, options, message):
     with pytest.raises(ValueError, match=message):
         read(saved(content), **options)
+
+
+@pytest.mark.parametrize("weights", ["1,250.5;2", "1.250,5;2", "1\xa0250,5;2,0", "1250,5;2"])
+def test_numbers_whose_marks_leave_no_doubt(saved, weights):
+    path = saved("w;t1\n{};A\n{};A\n".format(*weights.split(";")))
+    assert read(path, weight="w", columns="t1").weights.tolist() == [1250.5, 2]
 
 
 def test_only_r_and_stata_marks_are_missing(saved):

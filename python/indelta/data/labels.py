@@ -37,7 +37,7 @@ def canonical(value: Hashable) -> Hashable:
     value = plain(value)
     if not isinstance(value, str):
         return value
-    text = value.strip()
+    text = value.rstrip("\0").strip()
     if text[-1:].isdigit() and (number := _NUMBER.fullmatch(text)):
         if number[2] in (None, ".0"):
             return int(number[1])

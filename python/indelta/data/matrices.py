@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from indelta.data.labels import canonical, listed
 from indelta.data.layouts.layout import with_point
-from indelta.data.layouts.values import NotANumberError, numbers
+from indelta.data.layouts.values import NotANumberError, is_missing, numbers
 from indelta.data.tables import File
 from indelta.data.tables.table import Column
 
@@ -37,13 +37,13 @@ def read_matrix(
     file = File(path=Path(path), format=format, encoding=encoding, sep=sep, sheet=sheet)
     wanted = None if states is None else [canonical(state) for state in states]
     with file.blamed():
-        row_labels, column_labels, body = _split(_without_margins(file.rows()), decimal)
+        row_labels, column_labels, body = _split(_without_margins(file.rows(), decimal), decimal)
         labels = row_labels or column_labels or wanted
         if labels is None:
             raise ValueError("the matrix has no labels; give the order of its rows as states=")
         if len(labels) != len(body):
             raise ValueError(f"the matrix has {len(body)} rows, but there are {len(labels)} states")
-        column_labels = column_labels or labels
+        column_labels = _spelled_as(labels, column_labels) or labels
         matrix = _entries(body, labels, column_labels, decimal)
         wanted = wanted or labels
         if set(labels) != set(column_labels):
@@ -56,14 +56,17 @@ def read_matrix(
         ]
 
 
-def _without_margins(rows: _Rows) -> _Rows:
-    """Leaves out blank rows and columns, and titles above the table."""
+def _without_margins(rows: _Rows, decimal: str | None) -> _Rows:
+    """Leaves out blank rows and columns and titles. Labels on the right move to the left."""
     rows = [row for row in rows if row]
     if not rows:
         raise ValueError("the file is empty")
     while all(row[0] == "" for row in rows[-2:]) and len(rows[-1]) > 1:
         rows = [row[1:] for row in rows if row[1:]]
     width = len(rows[-1])
+    names = [sum(_is_name(row[side], decimal) for row in rows[1 - width :]) for side in (0, -1)]
+    if names[0] == 0 and names[1] > 1:
+        rows = [[row[-1], *row[:-1]] if len(row) == width else row for row in rows]
     while len(rows) > width + 1 or _is_title(rows, width):
         if len(rows[0]) - rows[0].count("") >= max(width - 1, 3):
             break
@@ -72,24 +75,27 @@ def _without_margins(rows: _Rows) -> _Rows:
 
 
 def _is_title(rows: _Rows, width: int) -> bool:
-    filled = len(rows[0]) - rows[0].count("")
-    return len(rows) >= width and len(rows) > 1 and filled < width - (len(rows) == width)
+    """A header may lack the corner's cell, but only if it has row labels below it."""
+    return len(rows) >= max(width, 2) and len(rows[0]) < width - (len(rows) == width)
 
 
 def _split(rows: _Rows, decimal: str | None) -> tuple[list[Hashable], list[Hashable], _Rows]:
     """The labels of the rows and of the columns, either of which may be absent, and the rest."""
     width, head = len(rows[-1]), rows[0]
-    if len(rows) == width - 1:
+    numeric = [_is_number(cell, decimal) for cell in head]
+    if len(rows) == width - 1 and all(numeric[1:]):
         return _labels([row[0] for row in rows]), [], [row[1:] for row in rows]
-    if len(rows) == width + 1 and not all(_is_number(cell, decimal) for cell in head):
-        return [], _labels(head), rows[1:]
-    if len(rows) == width + 1 and all(
-        _is_zero(row[at : at + 1]) for at, row in enumerate(rows[1:])
-    ):
-        return [], _labels(head), rows[1:]
+    if len(rows) == width + 1 and _is_number(rows[-1][0], decimal):
+        # Only a diagonal of zeros tells labels that are numbers from one row too many.
+        diagonal = (cell for at, row in enumerate(rows[1:]) for cell in row[at : at + 1])
+        if not all(numeric) or not any(str(cell).strip("0.,") for cell in diagonal):
+            return [], _labels(head), rows[1:]
     if len(rows) != width:
-        raise ValueError(f"the table is not square: it has {len(rows)} rows of {width} cells")
-    if len(head) == width and _is_number(head[0], decimal):
+        raise ValueError(
+            f"the table is not square: it has {len(rows)} rows of {width} cells; "
+            "are there notes or totals?"
+        )
+    if len(head) == width and numeric[0]:
         return [], [], rows
     body = [row[1:] for row in rows[1:]]
     return _labels([row[0] for row in rows[1:]]), _labels(head[len(head) >= width :]), body
@@ -102,8 +108,8 @@ def _is_number(cell: Hashable, decimal: str | None) -> bool:
         return not isinstance(error, NotANumberError)
 
 
-def _is_zero(cells: Sequence[Hashable]) -> bool:
-    return any(not str(cell).strip("0.,") for cell in cells)
+def _is_name(cell: Hashable, decimal: str | None) -> bool:
+    return not is_missing(cell) and not _is_number(cell, decimal)
 
 
 def _labels(cells: Sequence[Hashable]) -> list[Hashable]:
@@ -120,6 +126,13 @@ def _labels(cells: Sequence[Hashable]) -> list[Hashable]:
     if repeated := [label for label, times in Counter(labels).items() if times > 1]:
         raise ValueError(f"the label {listed(repeated)} occurs more than once")
     return labels
+
+
+def _spelled_as(labels: list[Hashable], others: list[Hashable]) -> list[Hashable]:
+    """`others`, in the case that `labels` give them wherever that leaves no doubt."""
+    spellings = {str(label).casefold(): label for label in labels}
+    respelled = [spellings.get(str(other).casefold(), other) for other in others]
+    return respelled if len(set(respelled)) == len(others) else others
 
 
 def _entries(

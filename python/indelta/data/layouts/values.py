@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.data.cases import id_array
-from indelta.data.labels import canonical
+from indelta.data.labels import canonical, plain
 from indelta.data.tables.table import Column, objects
 
 MISSING_TEXTS = frozenset({"NA", "."})
@@ -36,36 +36,45 @@ def numbers(column: Column, decimal: str | None) -> NDArray[np.float64]:
             return values.astype(np.float64)
         except (ValueError, TypeError, OverflowError):
             pass
-    mark = decimal or _decimal_mark(column)
-    grouping = "," if mark == "." else "."
-    grouped = re.compile(rf"[-+]?[1-9]\d{{0,2}}([{grouping}]\d{{3}})+([{mark}]\d*)?")
-    results = np.empty(len(values))
-    for at, value in enumerate(values.tolist()):
-        try:
-            if isinstance(value, str) and grouping in value and not is_missing(value):
-                value = value.replace(grouping, "") if grouped.fullmatch(value.strip()) else "?"
-            text = value.replace(mark, ".") if isinstance(value, str) else value
-            results[at] = np.nan if is_missing(value) else float(text)
-        except (ValueError, TypeError, OverflowError):
-            raise NotANumberError(f"{column.describe(at)} is not a number") from None
-    return results
-
-
-def _decimal_mark(column: Column) -> str:
-    texts = {
-        at: value.strip()
-        for at, value in enumerate(column.values.tolist())
-        if isinstance(value, str)
-        and re.fullmatch(r"\s*[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s*", value)
-    }
-    commas = [at for at, text in texts.items() if "," in text]
-    thousands = all(re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+", texts[at]) for at in commas)
-    if commas and (thousands or any("." in text for text in texts.values())):
+    readings, faults = [], []
+    for mark in decimal or ".,":
+        reading = _with_mark(values.tolist(), mark)
+        faults.append(len(reading))
+        if len(reading) == len(values):
+            readings.append(np.array(reading))
+            if not any(isinstance(value, str) and "," in value for value in values):
+                break
+    if not readings:
+        raise NotANumberError(f"{column.describe(max(faults))} is not a number")
+    if (differs := (readings[0] != readings[-1]) & ~np.isnan(readings[0])).any():
         raise ValueError(
-            f"the comma of {column.describe(commas[0])} could mark decimals or thousands; "
-            'say which with decimal="," or decimal="."'
+            f"{column.describe(int(differs.argmax()))} could have decimals or thousands; "
+            'name the decimal mark with decimal="," or decimal="."'
         )
-    return "," if commas else "."
+    return readings[0]
+
+
+def _with_mark(values: list[Any], mark: str) -> list[float]:
+    """The values as numbers under one decimal mark, up to the first that is none."""
+    other = "," if mark == "." else "."
+    grouped = re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}\s]\d{{3}})+([{mark}]\d*)?")
+    results = []
+    for value in values:
+        if isinstance(value, str):
+            value = value.strip()
+            if grouped.fullmatch(value):
+                value = "".join(value.replace(other, "").split())
+            if not value or value in MISSING_TEXTS:
+                value = None
+            elif other in value:
+                break
+            else:
+                value = value.replace(mark, ".")
+        try:
+            results.append(np.nan if plain(value) is None else float(value))
+        except (ValueError, TypeError, OverflowError):
+            break
+    return results
 
 
 def ids(column: Column) -> Column:
