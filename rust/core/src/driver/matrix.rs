@@ -27,10 +27,12 @@ pub trait Element: Copy + Send + Sync {
 impl Element for f64 {
     const NAME: &str = "float64";
 
+    #[inline]
     fn holds(_: f64) -> bool {
         true
     }
 
+    #[inline]
     fn store(distance: f64) -> Self {
         distance
     }
@@ -40,10 +42,12 @@ impl Element for f32 {
     const NAME: &str = "float32";
     const PRECISION: Precision = Precision::Single;
 
+    #[inline]
     fn holds(distance: f64) -> bool {
         (distance <= f64::from(f32::MAX)) | (distance == f64::INFINITY)
     }
 
+    #[inline]
     fn store(distance: f64) -> Self {
         distance as f32
     }
@@ -54,11 +58,13 @@ macro_rules! integer_elements {
         impl Element for $integer {
             const NAME: &str = $name;
 
+            #[inline]
             fn holds(distance: f64) -> bool {
                 let whole = (distance + TWO_TO_52) - TWO_TO_52 == distance;
                 whole & (distance <= (Self::MAX as f64).min(TWO_TO_52 - 1.0))
             }
 
+            #[inline]
             fn store(distance: f64) -> Self {
                 ((distance + TWO_TO_52).to_bits() - TWO_TO_52.to_bits()) as Self
             }

@@ -83,6 +83,7 @@ struct Cell<V> {
     in_gap: V,
 }
 
+#[derive(Clone, Copy)]
 struct Row<'r, V> {
     deletion: V,
     insertions: &'r [V],

@@ -69,6 +69,7 @@ impl<'a, S: Simd> MinPlus<'a, S> {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Row<'r, V> {
     deletion: V,
     insertions: &'r [V],

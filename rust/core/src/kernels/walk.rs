@@ -23,7 +23,7 @@ pub trait Recurrence {
     type Carry: Copy;
     /// What is fixed along a row. Slices in it must be [`Self::width`] long, visibly so, which lets
     /// the compiler drop their bounds checks.
-    type Row<'r>
+    type Row<'r>: Copy
     where
         Self: 'r;
 
@@ -126,10 +126,10 @@ fn advance<R: Recurrence, const HEIGHT: usize>(
     to: &[Cell<R::Cell>],
 ) {
     let width = recurrence.width();
-    let rows: [R::Row<'_>; HEIGHT] = std::array::from_fn(
-        #[inline(always)]
-        |offset| recurrence.row(query, first + offset),
-    );
+    let mut rows = [recurrence.row(query, first); HEIGHT];
+    for (offset, row) in rows.iter_mut().enumerate().skip(1) {
+        *row = recurrence.row(query, first + offset);
+    }
     let mut corner = from[0].get();
     let (cell, carry) = recurrence.border(&rows[0], corner);
     let (mut lefts, mut carries) = ([cell; HEIGHT], [carry; HEIGHT]);
