@@ -3,19 +3,34 @@
 from indelta import datasets
 from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
-from indelta.costs import Costs
+from indelta.costs import Costs, Proximities
 from indelta.data import Sequences, read
-from indelta.measures import LCS, OM, Hamming, Levenshtein, Measure
+from indelta.measures import (
+    LCS,
+    OM,
+    XTS,
+    Hamming,
+    Levenshtein,
+    MatchingSubsequences,
+    Measure,
+    SharedTimeSubsequences,
+    SpellSubsequences,
+)
 from indelta.pairwise import cdist, pdist
 
 __all__ = [
     "LCS",
     "OM",
+    "XTS",
     "Costs",
     "Hamming",
     "Levenshtein",
+    "MatchingSubsequences",
     "Measure",
+    "Proximities",
     "Sequences",
+    "SharedTimeSubsequences",
+    "SpellSubsequences",
     "__version__",
     "cdist",
     "datasets",

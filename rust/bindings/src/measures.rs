@@ -17,7 +17,11 @@ impl Engine {
 
 #[pymodule(submodule)]
 pub mod measures {
-    use indelta_core::measures::{Edit, Hamming, Normalised, Sizes};
+    use indelta_core::kernels::subsequences::LengthWeights;
+    use indelta_core::measures::{
+        Comparison, Edit, Hamming, Normalised, Sizes, Subsequences, Tally,
+    };
+    use pyo3::exceptions::PyValueError;
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -33,6 +37,45 @@ pub mod measures {
     #[pyfunction]
     fn hamming(costs: &Costs) -> Engine {
         Engine::new(Hamming::new(&costs.0.substitution))
+    }
+
+    #[derive(FromPyObject)]
+    enum Weights {
+        Equal(f64),
+        Listed(Vec<f64>),
+    }
+
+    /// The proximity of two states is 1 less their substitution cost in `apart`.
+    #[pyfunction]
+    fn subsequences(
+        tally: &str,
+        comparison: &str,
+        apart: &Costs,
+        weights: Weights,
+        power: f64,
+    ) -> PyResult<Engine> {
+        let tally = match tally {
+            "steps" => Tally::Steps,
+            "shared time" => Tally::SharedTime,
+            "durations" => Tally::Durations,
+            other => return Err(unknown(other)),
+        };
+        let comparison = match comparison {
+            "distance" => Comparison::Distance,
+            "cosine" => Comparison::Cosine,
+            "product" => Comparison::Product,
+            other => return Err(unknown(other)),
+        };
+        let weights = match weights {
+            Weights::Equal(weight) => LengthWeights::Equal(weight),
+            Weights::Listed(weights) => LengthWeights::Listed(weights),
+        };
+        let proximities = apart.0.substitution.map(|cost| 1.0 - cost);
+        Ok(Engine::new(Subsequences { tally, comparison, proximities, weights, power }))
+    }
+
+    fn unknown(choice: &str) -> PyErr {
+        PyValueError::new_err(format!("there is no choice called {choice:?}"))
     }
 
     #[pyfunction]

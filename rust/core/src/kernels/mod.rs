@@ -5,7 +5,9 @@
 
 pub mod affine;
 pub mod gain;
+pub mod groups;
 pub mod minplus;
 pub mod positionwise;
 pub mod profile;
+pub mod subsequences;
 pub mod walk;

@@ -3,7 +3,9 @@
 mod edit;
 mod hamming;
 mod normalised;
+mod subsequences;
 
 pub use edit::Edit;
 pub use hamming::Hamming;
 pub use normalised::{Norm, Normalised, Sizes};
+pub use subsequences::{Comparison, Subsequences, Tally};

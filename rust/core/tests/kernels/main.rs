@@ -4,3 +4,4 @@ mod common;
 mod driver;
 mod edit;
 mod naive;
+mod subsequences;

@@ -1,0 +1,76 @@
+"""`Proximities`: how far one state counts as a match for another."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta.costs.model import Costs
+from indelta.costs.tables import Floats, States
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, init=False)
+class Proximities:
+    """A symmetric likeness of states, from 0 to 1, in which each state has 1 with itself.
+
+    Args:
+        values: A square matrix with `states`, or a labelled DataFrame. Or a mapping from pairs of
+            states, which holds in both directions and leaves all other pairs at 0.
+        states: The labels of the rows and columns, in order.
+    """
+
+    apart: Costs
+    """1 less each proximity."""
+
+    def __init__(
+        self,
+        values: Mapping[Any, float] | ArrayLike | pd.DataFrame,
+        states: Iterable[Hashable] | None = None,
+    ) -> None:
+        numbers = np.asarray(
+            list(values.values()) if isinstance(values, Mapping) else values, float
+        )
+        for value in numbers[~((numbers >= 0) & (numbers <= 1))][:1]:
+            raise ValueError(f"a proximity lies between 0 and 1, but one is {value:g}")
+        try:
+            if isinstance(values, Mapping):
+                pairs = {pair: 1 - value for pair, value in values.items()}
+                apart = Costs(pairs, states, default=1, symmetric=True, indel=1)
+            else:
+                apart = Costs(np.subtract(1, values), states, indel=1)
+        except ValueError as error:
+            raise ValueError(f"taking 1 less each proximity as a cost: {error}") from None
+        self._hold(apart)
+
+    @classmethod
+    def from_costs(cls, costs: Costs) -> Self:
+        """1 less each substitution cost as a share of the largest."""
+        table = costs.by_class.substitution
+        if not np.isfinite(table).all():
+            raise ValueError("proximities are shares of the largest cost, which is infinite")
+        shares = costs.by_class._replace(substitution=table / (table.max() or 1))
+        proximities = object.__new__(cls)
+        proximities._hold(Costs.from_classes(shares).with_indel(1, gap_open=0))
+        return proximities
+
+    def _hold(self, apart: Costs) -> None:
+        for a, b in np.argwhere(apart.matrix != apart.matrix.T)[:1]:
+            pair = f"{apart.states[a]!r} and {apart.states[b]!r}"
+            raise ValueError(f"proximities must be symmetric, but those of {pair} differ")
+        object.__setattr__(self, "apart", apart)
+
+    @property
+    def states(self) -> States:
+        return self.apart.states
+
+    @property
+    def matrix(self) -> Floats:
+        """The proximities among `states`."""
+        return 1 - self.apart.matrix

@@ -1,0 +1,133 @@
+"""Distances from the subsequences that two sequences have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from numpy.typing import NDArray
+
+from indelta._alphabet import Alphabet
+from indelta._native import measures
+from indelta.costs import Costs, Proximities
+from indelta.data.sequences import SequencesLike
+from indelta.measures.base import Measure
+from indelta.measures.parameters import checked_number, settle, settle_numbers
+
+_UNRELATED = Costs(1, indel=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Subsequences(Measure):
+    """The Euclidean distance between vectors with a coordinate for each possible subsequence."""
+
+    proximities: Proximities | None = None
+    length_weights: float | Sequence[float] = 1.0
+    _tally: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.proximities, Proximities | None):
+            kind = type(self.proximities).__name__
+            raise TypeError(f"proximities must be Proximities(...), not {kind}")
+        given = self.length_weights
+        listed = isinstance(given, Iterable)
+        each = given if isinstance(given, Iterable) else [given]
+        weights = tuple(checked_number(weight, "a length weight") for weight in each)
+        if not any(weights):
+            raise ValueError("length_weights needs a weight above 0, or every distance would be 0")
+        settle(self, length_weights=weights if listed else weights[0])
+
+    @property
+    def _apart(self) -> Costs:
+        return _UNRELATED if self.proximities is None else self.proximities.apart
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self._apart.alphabet
+
+    def _build(self, comparison: str = "distance") -> measures.Engine:
+        power = getattr(self, "power", 1.0)
+        return measures.subsequences(
+            self._tally, comparison, self._apart.native, self.length_weights, power
+        )
+
+    def similarity(
+        self, x: Iterable[Hashable], y: Iterable[Hashable], /, *, raw: bool = False
+    ) -> float:
+        """The cosine of the two vectors, from 0 to 1, or with `raw` their inner product."""
+        return _Similarity(self, raw)(x, y)
+
+    def similarities(
+        self, a: SequencesLike, b: SequencesLike | None = None, *, raw: bool = False, **options: Any
+    ) -> NDArray[Any]:
+        """The `similarity` of each of `a` to each of `b`, or of `a`. `options` are `cdist`'s."""
+        from indelta.pairwise import cdist
+
+        return cdist(a, a if b is None else b, _Similarity(self, raw), **options)
+
+
+@dataclass(frozen=True)
+class _Similarity(Measure):
+    """Takes similarities through the pairwise driver."""
+
+    measure: _Subsequences
+    raw: bool
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.measure.alphabet
+
+    def _build(self) -> measures.Engine:
+        return self.measure._build("product" if self.raw else "cosine")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchingSubsequences(_Subsequences):
+    """Compares how often each subsequence of steps occurs (Elzinga's NMS).
+
+    Args:
+        proximities: How far different states match. By default they do not.
+        length_weights: One weight for subsequences of every length, or a list from length 1,
+            beyond which they do not count.
+    """
+
+    _tally: ClassVar[str] = "steps"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OfSpells(_Subsequences):
+    power: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        settle_numbers(self, "power")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedTimeSubsequences(_OfSpells):
+    """Weighs matching subsequences of spells by the time that they share (NMSMST).
+
+    Durations are raised to `power`. The other options are those of `MatchingSubsequences`.
+    """
+
+    _tally: ClassVar[str] = "shared time"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpellSubsequences(_OfSpells):
+    """Compares the time spent in each subsequence of spells (Elzinga and Studer's SVRspell).
+
+    Durations are raised to `power`. The other options are those of `MatchingSubsequences`.
+    """
+
+    _tally: ClassVar[str] = "durations"
+
+
+@dataclass(frozen=True)
+class XTS(SpellSubsequences):
+    """SADI's duration-weighted subsequence measure: `SpellSubsequences` with its defaults."""
+
+    proximities: None = field(default=None, init=False, repr=False)
+    length_weights: float = field(default=1.0, init=False, repr=False)
+    power: float = field(default=1.0, init=False, repr=False)
