@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -22,6 +22,7 @@ from indelta.data.labels import listed
 if TYPE_CHECKING:
     import pandas as pd
 
+    from indelta.costs.walks import Graph
     from indelta.data.sequences import SequencesLike
 
 
@@ -133,6 +134,108 @@ class Costs:
         from indelta.costs import estimated
 
         return estimated.transition_rates(seqs, base=base, weighted=weighted, indel=indel)
+
+    @staticmethod
+    def keyboard(
+        layout: str | Sequence[str] = "qwerty",
+        *,
+        steps: int = 1,
+        indel: Indels = 3,
+        gap_open: float = 0,
+    ) -> Costs:
+        """Whole-number costs for typing errors: `from_graph` over the keys that touch.
+
+        `layout` is "qwerty", "qwertz", "azerty", "dvorak", or rows of keys on a left-aligned grid,
+        in which a space is no key. Symbols off the layout substitute at the largest cost.
+        """
+        from indelta.costs import walks
+
+        return walks.keyboard(layout, steps=steps, indel=indel, gap_open=gap_open)
+
+    @staticmethod
+    def from_graph(
+        graph: Graph,
+        *,
+        steps: int = 1,
+        affinity: float = 21,
+        scale: float = 0.5,
+        decimals: int | None = None,
+        indel: Indels | None = None,
+    ) -> Costs:
+        """`from_transitions` for a walk that favours each neighbour by the factor `affinity`.
+
+        `graph` is a list of edges, a mapping from each state to its neighbours, or a NetworkX
+        graph. Edges have no direction and no weight. An infinite `affinity` keeps to the edges.
+        """
+        from indelta.costs import walks
+
+        return walks.from_graph(
+            graph, steps=steps, affinity=affinity, scale=scale, decimals=decimals, indel=indel
+        )
+
+    @staticmethod
+    def from_transitions(
+        transitions: ArrayLike | pd.DataFrame,
+        states: Iterable[Hashable] | None = None,
+        *,
+        steps: int = 1,
+        background: Indels | None = None,
+        scale: float = 0.5,
+        decimals: int | None = None,
+        indel: Indels | None = None,
+    ) -> Costs:
+        """Log-odds costs from the probabilities or counts of moving from row to column.
+
+        The odds of a pair are the chance of getting from one to the other in `steps` moves, over
+        the `background` frequency of the other, averaged over both directions. The likeliest pair
+        costs 1, and each halving of the odds adds `scale`. `decimals` rounds the result.
+        """
+        from indelta.costs import walks
+
+        shape: dict[str, Any] = {"scale": scale, "decimals": decimals, "indel": indel}
+        return walks.from_transitions(
+            transitions, states, steps=steps, background=background, **shape
+        )
+
+    @staticmethod
+    def nucleotides(
+        *,
+        transition: float = 1,
+        transversion: float = 1,
+        rna: bool = False,
+        other: float | None = None,
+        indel: Indels | None = None,
+        gap_open: float = 0,
+    ) -> Costs:
+        """Costs over ACGT, or ACGU for `rna`. An indel defaults to the cost of a transversion.
+
+        With `other`, any further symbol, such as N, substitutes at that cost.
+        """
+        from indelta.costs import molecular
+
+        gaps: dict[str, Any] = {"indel": indel, "gap_open": gap_open}
+        return molecular.nucleotides(
+            transition=transition, transversion=transversion, rna=rna, other=other, **gaps
+        )
+
+    @staticmethod
+    def from_scores(
+        scores: str | os.PathLike[str] | Mapping[Any, float] | ArrayLike | pd.DataFrame,
+        states: Iterable[Hashable] | None = None,
+        *,
+        gap: float = 4,
+        gap_open: float = 0,
+    ) -> Costs:
+        """Costs whose cheapest alignments are the best global ones under a matrix such as BLOSUM62.
+
+        `scores` is a Biopython matrix or its name, a file, a labelled DataFrame, a mapping of
+        pairs, or an array with `states`; otherwise `states` picks the symbols to keep. A gap of k
+        symbols lowers the score by `gap_open + k * gap`. The distance is then the score of x with
+        itself, plus that of y with itself, less twice the score of the alignment.
+        """
+        from indelta.costs import molecular
+
+        return molecular.from_scores(scores, states, gap=gap, gap_open=gap_open)
 
     def with_indel(
         self,

@@ -49,25 +49,8 @@ def by_state(indels: Indels | None) -> Mapping[Any, float] | None:
 
 
 def from_matrix(matrix: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
-    """A labelled frame, or a square array with its states."""
-    if hasattr(matrix, "columns") and hasattr(matrix, "index"):
-        numbered = all(type(axis).__name__ == "RangeIndex" for axis in matrix.axes)
-        if not numbered:
-            return _from_frame(matrix, states)
-    if states is None:
-        raise ValueError(
-            "a cost matrix without labels needs states=, in the order of its rows; "
-            "guessing that order would give plausible but wrong distances"
-        )
-    labels = checked_states(states)
-    try:
-        values = np.array(matrix, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"the cost matrix is not a square table of numbers: {error}") from None
-    if values.shape != (len(labels), len(labels)):
-        raise ValueError(
-            f"the cost matrix has the shape {values.shape}, but there are {len(labels)} states"
-        )
+    """Substitution costs from a labelled frame, or from a square array with its states."""
+    labels, values = labelled(matrix, states, "cost")
     for row, column in np.argwhere(~(values >= 0))[:1]:
         checked_cost(values[row, column], _entry(labels[row], labels[column]))
     for row in np.flatnonzero(values.diagonal())[:1]:
@@ -75,16 +58,39 @@ def from_matrix(matrix: Any, states: Iterable[Hashable] | None) -> tuple[States,
     return labels, values + 0.0
 
 
-def _from_frame(frame: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
+def labelled(matrix: Any, states: Iterable[Hashable] | None, kind: str) -> tuple[States, Floats]:
+    """The states and the numbers of a square table. Messages call it the `kind` matrix."""
+    if hasattr(matrix, "columns") and hasattr(matrix, "index"):
+        numbered = all(type(axis).__name__ == "RangeIndex" for axis in matrix.axes)
+        if not numbered:
+            states, matrix = _from_frame(matrix, states, kind)
+    if states is None:
+        raise ValueError(
+            f"a {kind} matrix without labels needs states=, in the order of its rows; "
+            "guessing that order would give plausible but wrong distances"
+        )
+    labels = checked_states(states)
+    try:
+        values = np.array(matrix, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the {kind} matrix is not a square table of numbers: {error}") from None
+    if values.shape != (len(labels), len(labels)):
+        raise ValueError(
+            f"the {kind} matrix has the shape {values.shape}, but there are {len(labels)} states"
+        )
+    return labels, values
+
+
+def _from_frame(frame: Any, states: Iterable[Hashable] | None, kind: str) -> tuple[States, Any]:
     rows, columns = (checked_states(map(_frame_label, axis)) for axis in frame.axes)
     labels = rows if states is None else checked_states(map(_frame_label, states))
     for axis, name in (rows, "row"), (columns, "column"):
         if absent := [
-            label for label in (labels if states else rows + columns) if label not in axis
+            label for label in (rows + columns if states is None else labels) if label not in axis
         ]:
-            raise ValueError(f"the cost matrix has no {name} for {listed(absent)}")
+            raise ValueError(f"the {kind} matrix has no {name} for {listed(absent)}")
     places = ([axis.index(label) for label in labels] for axis in (rows, columns))
-    return from_matrix(frame.to_numpy()[np.ix_(*places)], labels)
+    return labels, frame.to_numpy()[np.ix_(*places)]
 
 
 def _frame_label(label: Hashable) -> Hashable:

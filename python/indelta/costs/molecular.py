@@ -1,0 +1,109 @@
+"""Costs for DNA and proteins."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from indelta.costs import tables
+from indelta.costs.model import Costs
+from indelta.costs.tables import Floats, Indels, States
+from indelta.data.labels import listed
+
+
+def nucleotides(
+    *,
+    transition: float,
+    transversion: float,
+    rna: bool,
+    other: float | None,
+    indel: Indels | None,
+    gap_open: float,
+) -> Costs:
+    within = tables.checked_cost(transition, "transition")
+    between = tables.checked_cost(transversion, "transversion")
+    bases = "ACGU" if rna else "ACGT"
+    pairs = {
+        (a, b): within if (a in "AG") == (b in "AG") else between
+        for a in bases
+        for b in bases
+        if a != b
+    }
+    return Costs(
+        pairs,
+        bases if other is None else None,
+        default=0 if other is None else tables.checked_cost(other, "other"),
+        indel=between if indel is None else indel,
+        gap_open=gap_open,
+    )
+
+
+def from_scores(
+    scores: Any, states: Iterable[Hashable] | None, *, gap: float, gap_open: float
+) -> Costs:
+    labels, matrix = _score_table(scores, states)
+    for row, column in np.argwhere(~np.isfinite(matrix))[:1]:
+        raise ValueError(f"there is no finite score for {labels[row]!r} and {labels[column]!r}")
+    for name, penalty in ("gap", gap), ("gap_open", gap_open):
+        if penalty < 0:
+            raise ValueError(f"{name} is a penalty, so give {-penalty:g} and not {penalty:g}")
+    own = matrix.diagonal()
+    substitution, indel = np.add.outer(own, own) - 2 * matrix, own + 2 * gap
+    for row, column in np.argwhere(substitution < 0)[:1]:
+        raise ValueError(
+            f"{labels[row]!r} and {labels[column]!r} score more together than on average with "
+            "themselves, which no cost can express; leave one of them out with states="
+        )
+    for row in np.flatnonzero(indel < 0)[:1]:
+        raise ValueError(
+            f"{labels[row]!r} scores {own[row]:g} with itself, so gap must be at least "
+            f"{-own[row] / 2:g}; or leave it out with states="
+        )
+    return Costs(substitution, labels, indel=indel, gap_open=2 * gap_open)
+
+
+def _score_table(scores: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
+    if isinstance(scores, str | os.PathLike):
+        scores = _read(Path(scores)) if Path(scores).exists() else _from_biopython(str(scores))
+    if isinstance(scores, Mapping):
+        labels = tables.named_in(scores, ())
+        rows = [[scores.get((a, b), scores.get((b, a))) for b in labels] for a in labels]
+    elif hasattr(scores, "alphabet"):
+        labels, rows = tuple(scores.alphabet), np.asarray(scores).tolist()
+    else:
+        return tables.labelled(scores, states, "score")
+    _, matrix = tables.labelled(rows, labels, "score")
+    wanted = labels if states is None else tables.checked_states(states)
+    if absent := [state for state in wanted if state not in labels]:
+        raise ValueError(f"the score matrix has no row for {listed(absent)}")
+    places = [labels.index(state) for state in wanted]
+    return wanted, matrix[np.ix_(places, places)]
+
+
+def _read(path: Path) -> Any:
+    """A matrix as NCBI and EMBOSS write it, or a labelled CSV file."""
+    import pandas as pd
+
+    separator = "," if path.suffix.lower() == ".csv" else r"\s+"
+    try:
+        return pd.read_csv(path, sep=separator, comment="#", index_col=0, na_filter=False)
+    except ValueError as error:
+        raise ValueError(f"{path} is not a table of scores: {error}") from None
+
+
+def _from_biopython(name: str) -> Any:
+    try:
+        from Bio.Align import substitution_matrices
+    except ImportError:
+        raise ImportError(
+            f"{name} is not a file, and score matrices by name need Biopython: "
+            "pip install 'indelta[bio]'"
+        ) from None
+    known = substitution_matrices.load()
+    if name.upper() not in known:
+        raise ValueError(f"{name} is neither a file nor one of {', '.join(known)}")
+    return substitution_matrices.load(name.upper())

@@ -1,0 +1,128 @@
+"""Log-odds costs from a random walk: over a transition matrix, a graph or a keyboard."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from indelta.costs import tables
+from indelta.costs.model import Costs
+from indelta.costs.tables import Floats, Indels, States
+
+Graph: TypeAlias = Mapping[Any, Iterable[Hashable]] | Iterable[Sequence[Hashable]]
+
+LAYOUTS = {
+    "qwerty": ("qwertyuiop", "asdfghjkl", "zxcvbnm"),
+    "qwertz": ("qwertzuiopü", "asdfghjklöä", "yxcvbnm"),
+    "azerty": ("azertyuiop", "qsdfghjklm", "wxcvbn"),
+    "dvorak": ("',.pyfgcrl", "aoeuidhtns", ";qjkxbmwvz"),
+}
+
+
+def from_transitions(
+    transitions: Any,
+    states: Iterable[Hashable] | None,
+    *,
+    steps: int,
+    background: Indels | None,
+    scale: float,
+    decimals: int | None,
+    indel: Indels | None,
+) -> Costs:
+    labels, weights = tables.labelled(transitions, states, "transition")
+    for row, column in np.argwhere(~(np.isfinite(weights) & (weights >= 0)))[:1]:
+        raise ValueError(
+            f"the transition from {labels[row]!r} to {labels[column]!r} is "
+            f"{weights[row, column]}, but it must be a finite number that is not negative"
+        )
+    odds = _walk(weights, steps) / _frequencies(background, labels)
+    return Costs(_log_odds_costs(odds, scale, decimals), labels, indel=indel)
+
+
+def from_graph(
+    graph: Graph,
+    *,
+    steps: int,
+    affinity: float,
+    scale: float,
+    decimals: int | None,
+    indel: Indels | None,
+) -> Costs:
+    nodes, adjacent = _adjacency(graph)
+    if not tables.checked_cost(affinity, "affinity") >= 1:
+        raise ValueError(f"affinity must be at least 1, not {affinity}")
+    weights = np.where(adjacent, 1, 1 / affinity)
+    np.fill_diagonal(weights, 0)
+    return Costs(_log_odds_costs(_walk(weights, steps), scale, decimals), nodes, indel=indel)
+
+
+def keyboard(layout: str | Sequence[str], *, steps: int, indel: Indels, gap_open: float) -> Costs:
+    if isinstance(layout, str) and layout.lower() not in LAYOUTS:
+        raise ValueError(
+            f"the layout must be a list of rows or one of {', '.join(LAYOUTS)}, not {layout!r}"
+        )
+    rows = LAYOUTS[layout.lower()] if isinstance(layout, str) else layout
+    keys = sorted(
+        (key, y, x) for y, row in enumerate(rows) for x, key in enumerate(row) if key != " "
+    )
+    tables.checked_states(key for key, _, _ in keys)
+    touching = {a: [b for b, v, u in keys if max(abs(y - v), abs(x - u)) == 1] for a, y, x in keys}
+    on_layout = Costs.from_graph(touching, steps=steps, decimals=0)
+    table = np.pad(on_layout.matrix, (0, 1), constant_values=on_layout.matrix.max())
+    opened = on_layout.by_class._replace(substitution=table, is_open=True)
+    return Costs.from_classes(opened).with_indel(3).with_indel(indel, gap_open=gap_open)
+
+
+def _adjacency(graph: Graph) -> tuple[States, Any]:
+    """The nodes in order of appearance, and which of them an edge joins, in either direction."""
+    graph = getattr(graph, "adj", graph)  # a NetworkX graph
+    named: list[Hashable] = []
+    edges: list[tuple[Hashable, ...]]
+    if isinstance(graph, Mapping):
+        named += graph
+        edges = [(a, b) for a, neighbours in graph.items() for b in neighbours]
+    else:
+        edges = [tuple(edge) for edge in graph]
+    for edge in edges:
+        if len(edge) != 2:
+            raise ValueError(f"an edge is a pair of states, not {edge!r}")
+        named += edge
+    place = {node: index for index, node in enumerate(dict.fromkeys(named))}
+    nodes = tables.checked_states(place)
+    adjacent = np.zeros((len(nodes), len(nodes)), dtype=bool)
+    adjacent[[place[a] for a, _ in edges], [place[b] for _, b in edges]] = True
+    return nodes, adjacent | adjacent.T
+
+
+def _walk(weights: Floats, steps: int) -> Floats:
+    """The chance of reaching each column from each row. A state with no way out stays put."""
+    if operator.index(steps) < 1:
+        raise ValueError(f"steps must be at least 1, not {steps}")
+    totals = weights.sum(axis=1, keepdims=True)
+    step = np.divide(weights, totals, out=np.eye(len(weights)), where=totals > 0)
+    return np.asarray(np.linalg.matrix_power(step, steps), dtype=np.float64)
+
+
+def _frequencies(background: Indels | None, states: States) -> Floats:
+    shares = tables.indel_costs(1 if background is None else background, "background", states)[:-1]
+    for at in np.flatnonzero(~((shares > 0) & np.isfinite(shares)))[:1]:
+        raise ValueError(f"background needs a positive frequency for {states[at]!r}")
+    return shares
+
+
+def _log_odds_costs(odds: Floats, scale: float, decimals: int | None) -> Floats:
+    """1 for the likeliest exchange, and `scale` more for each halving of the odds."""
+    if not 0 < tables.checked_cost(scale, "scale") < math.inf:
+        raise ValueError(f"scale must be positive and finite, not {scale}")
+    mutual = odds + odds.T
+    np.fill_diagonal(mutual, 0)
+    if not mutual.any():
+        raise ValueError("the walk never leads from one state to another, so it gives no costs")
+    with np.errstate(divide="ignore"):
+        costs = 1 + scale * (np.log2(mutual.max()) - np.log2(mutual))
+    np.fill_diagonal(costs, 0)
+    return np.asarray(costs if decimals is None else costs.round(decimals))
