@@ -47,7 +47,7 @@ impl<'a> Seq<'a> {
     }
 
     /// How many leading symbols, durations included, the two have in common.
-    #[inline]
+    #[inline(always)]
     pub fn shared_prefix(&self, other: &Seq) -> usize {
         let symbols = equal_prefix(self.symbols, other.symbols);
         if self.durations.is_empty() {
@@ -132,7 +132,7 @@ impl Corpus {
         if self.durations.is_some() { Layout::Spells } else { Layout::Steps }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Seq<'_> {
         let range = self.offsets[index]..self.offsets[index + 1];
         let durations = self.durations.as_ref().map_or(&[][..], |all| &all[range.clone()]);
@@ -159,6 +159,7 @@ impl Corpus {
         let count = self.len().max(1) as f64;
         Shape {
             count: self.len(),
+            alphabet: self.symbols.iter().copied().max().map_or(0, |last| last as usize + 1),
             longest,
             mean_steps: steps / count,
             mean_spells: (spells as f64).min(self.symbols.len() as f64) / count,
@@ -213,6 +214,8 @@ impl Corpus {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Shape {
     pub count: usize,
+    /// One more than the highest symbol.
+    pub alphabet: usize,
     /// The greatest length, in steps.
     pub longest: f64,
     pub mean_steps: f64,

@@ -6,6 +6,8 @@
 use crate::corpus::Symbol;
 use crate::{Error, Result};
 
+const FEW_SYMBOLS: usize = 96;
+
 /// A value for each ordered pair of symbols.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table<T> {
@@ -59,6 +61,17 @@ impl<T: Copy> Table<T> {
     pub fn map<U>(&self, convert: impl Fn(T) -> U) -> Table<U> {
         let entries = self.entries.iter().map(|&entry| convert(entry)).collect();
         Table { classes: self.classes, entries, unlisted_match: convert(self.unlisted_match) }
+    }
+
+    /// The same table with the symbols below `alphabet` listed, if they are few. A listed symbol
+    /// is the quicker to look up.
+    pub fn listing(self, alphabet: usize) -> Self {
+        if alphabet <= self.listed() || alphabet > FEW_SYMBOLS {
+            return self;
+        }
+        // The last column stands for a symbol other than the last row's.
+        let entry = |a, b| self.get(a as Symbol, (b + usize::from(b == alphabet)) as Symbol);
+        Self::from_fn(alphabet + 1, self.unlisted_match, entry)
     }
 
     pub fn transposed(&self) -> Self {

@@ -37,6 +37,11 @@ impl Request {
         self.queries.mean_steps * self.targets.mean_steps
     }
 
+    /// One more than the highest symbol on either side.
+    pub fn alphabet(&self) -> usize {
+        self.queries.alphabet.max(self.targets.alphabet)
+    }
+
     /// The most pairs of steps that one alignment can hold.
     pub fn most_pairings(&self) -> f64 {
         self.queries.longest.min(self.targets.longest)

@@ -80,27 +80,56 @@ lanes!(u8: u8s up to MAX, u16: u16s up to MAX, u32: u32s up to MAX, f64: f64s up
 /// The lanes of the widest vector of the narrowest type.
 pub const MOST_LANES: usize = 64;
 
-/// Adds each lane of `vector` to its total.
+/// The lanes of `vector`, and zeros after them.
 #[inline(always)]
-pub fn add_lanes<S: Simd, T: Lane>(vector: T::Vector<S>, totals: &mut [f64; MOST_LANES]) {
-    for (total, value) in totals.iter_mut().zip(vector.as_slice()) {
-        *total += value.to_f64();
+pub fn widened<S: Simd, T: Lane>(vector: T::Vector<S>) -> [f64; MOST_LANES] {
+    let mut values = [0.0; MOST_LANES];
+    for (value, lane) in values.iter_mut().zip(vector.as_slice()) {
+        *value = lane.to_f64();
     }
+    values
 }
 
 /// Adds up `vectors` lane by lane, without overflow if no value exceeds `largest`.
 #[inline(always)]
-pub fn sum_lanes<S: Simd, T: Lane>(
-    vectors: &[T::Vector<S>],
-    largest: f64,
-    totals: &mut [f64; MOST_LANES],
-) {
+pub fn sum_lanes<S: Simd, T: Lane>(vectors: &[T::Vector<S>], largest: f64) -> [f64; MOST_LANES] {
+    let mut totals = [0.0; MOST_LANES];
     for run in vectors.chunks((T::MAX.to_f64() / largest.max(1.0)) as usize) {
         let mut sum = run[0];
         for &vector in &run[1..] {
             sum += vector;
         }
-        add_lanes::<S, T>(sum, totals);
+        for (total, lane) in totals.iter_mut().zip(sum.as_slice()) {
+            *total += lane.to_f64();
+        }
+    }
+    totals
+}
+
+/// Divides the values of one vector's lanes by `factor`, into as many of `out` as there are.
+#[inline(always)]
+pub fn store_unscaled<S: Simd, T: Lane>(
+    mut values: [f64; MOST_LANES],
+    factor: f64,
+    out: &mut [f64],
+) {
+    let values = &mut values[..T::Vector::<S>::LEN];
+    // The reciprocal of a power of two is exact, and multiplying is much the quicker.
+    if factor.to_bits() << 12 == 0 {
+        let reciprocal = factor.recip();
+        for value in values.iter_mut() {
+            *value *= reciprocal;
+        }
+    } else {
+        for value in values.iter_mut() {
+            *value /= factor;
+        }
+    }
+    // A full batch has a length that the compiler knows, and needs no call to copy it.
+    if out.len() == values.len() {
+        out.copy_from_slice(values);
+    } else {
+        out.copy_from_slice(&values[..out.len()]);
     }
 }
 

@@ -52,13 +52,13 @@ impl<'a> Distinct<'a> {
         self.len() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn seq(&self, number: u32) -> Seq<'a> {
         self.corpus.get(self.rows(number)[0] as usize)
     }
 
     /// In rising order.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, number: u32) -> &[u32] {
         let number = number as usize;
         &self.rows[self.starts[number] as usize..self.starts[number + 1] as usize]

@@ -104,13 +104,30 @@ struct Matrix<'a, T> {
 unsafe impl<T: Send> Sync for Matrix<'_, T> {}
 
 impl<T: Element> Matrix<'_, T> {
+    /// Writes the distances of a group of targets, each a lane and the cell where its output starts,
+    /// to `queries`, each a run of `stride` distances and an offset from those cells.
     #[inline(always)]
     #[expect(unsafe_code)]
-    fn write(&self, cell: usize, distance: f64) {
-        assert!(cell < self.len);
-        // SAFETY: the cell lies in the slice that `fill` borrows exclusively. It belongs to one pair
-        // of rows, a schedule puts each pair in one tile, and one thread takes each tile.
-        unsafe { self.start.add(cell).write(T::store(distance)) }
+    fn write<const N: usize>(
+        &self,
+        targets: [(usize, usize); N],
+        queries: &[(usize, usize)],
+        distances: &[f64],
+        stride: usize,
+    ) {
+        let room =
+            self.len.saturating_sub(targets.iter().fold(0, |last, target| target.1.max(last)));
+        let output = self.start;
+        for &(query, offset) in queries {
+            assert!(offset < room);
+            let distances = &distances[query * stride..][..stride];
+            for (lane, start) in targets {
+                // SAFETY: by the assertion, the cell lies in the slice that `fill` borrows
+                // exclusively. It belongs to one pair of rows, a schedule puts each pair in one
+                // tile, and one thread takes each tile.
+                unsafe { output.add(start + offset).write(T::store(distances[lane])) }
+            }
+        }
     }
 }
 
@@ -121,36 +138,61 @@ impl<T: Element> Sink for Matrix<'_, T> {
 
     fn take(&self, (): &mut (), tile: &Tile, distances: &[f64]) -> Result<()> {
         check::<T>(tile, distances)?;
-        let width = tile.job.sides().1.len();
-        // Where each row starts, as if it had a column 0. In a triangle that can be before the output.
-        let above_diagonal = |row: usize| (row * width - row * (row + 3) / 2).wrapping_sub(1);
-        let (triangle, target_step, query_step) = match tile.job {
-            Job::Triangle(_) => (true, 0, 1),
-            job if job.targets_are_rows() => (false, width, 1),
-            _ => (false, 1, width),
+        let (width, stride) = (tile.job.sides().1.len(), tile.targets.len());
+        let targets = with_rows(0..stride, tile.target_rows);
+        let mut queries = with_rows(tile.in_row_order.iter().map(|&q| q as usize), tile.query_rows);
+        let (target_step, query_step) = match tile.job {
+            Job::Triangle(_) => return self.take_triangle(tile, targets, queries, distances),
+            job if job.targets_are_rows() => (width, 1),
+            _ => (1, width),
         };
-        let queries = with_rows(tile.in_row_order.iter().map(|&q| q as usize), tile.query_rows);
-        for group in with_rows(0..tile.targets.len(), tile.target_rows).chunks(GROUP) {
+        queries.iter_mut().for_each(|(_, row)| *row *= query_step);
+        for group in targets.chunks(GROUP) {
             tile.control.check()?;
-            // A short group repeats its last target, which keeps the loops below free of branches.
-            let group: [_; GROUP] = std::array::from_fn(|k| group[k.min(group.len() - 1)]);
-            let starts = group
-                .map(|(_, row)| if triangle { above_diagonal(row) } else { row * target_step });
-            let last = group.iter().fold(0, |last, &(_, row)| row.max(last));
-            for &(query, row) in &queries {
-                let distances = &distances[query * tile.targets.len()..][..tile.targets.len()];
-                if !triangle || row > last {
-                    for ((lane, _), start) in group.iter().zip(starts) {
-                        self.write(start.wrapping_add(row * query_step), distances[*lane]);
-                    }
-                    continue;
-                }
-                for (&(lane, target_row), start) in group.iter().zip(starts) {
-                    if target_row < row {
-                        self.write(start.wrapping_add(row), distances[lane]);
-                    } else if !tile.diagonal {
-                        self.write(above_diagonal(row).wrapping_add(target_row), distances[lane]);
-                    }
+            let starts = padded(group).map(|(lane, row)| (lane, row * target_step));
+            self.write(starts, &queries, distances, stride);
+        }
+        Ok(())
+    }
+}
+
+impl<T: Element> Matrix<'_, T> {
+    /// The pair of rows `i < j` lies at `start(i) + j - 1`.
+    fn take_triangle(
+        &self,
+        tile: &Tile,
+        mut targets: Vec<(usize, usize)>,
+        mut queries: Vec<(usize, usize)>,
+        distances: &[f64],
+    ) -> Result<()> {
+        let (width, stride) = (tile.job.sides().1.len(), tile.targets.len());
+        let start = |row: usize| row * width - row * (row + 3) / 2;
+        // Both are in order already, but for duplicates and changes of length.
+        targets.sort_by_key(|&(_, row)| row);
+        queries.sort_by_key(|&(_, row)| row);
+        let columns: Vec<_> = queries.iter().map(|&(q, row)| (q, row.saturating_sub(1))).collect();
+        let rows: Vec<_> = queries.iter().map(|&(q, row)| (q, start(row))).collect();
+        let before = |row: usize| queries.partition_point(|query| query.1 < row);
+        for group in targets.chunks(GROUP) {
+            tile.control.check()?;
+            let (early, late) = (before(group[0].1), before(group[group.len() - 1].1 + 1));
+            let as_row = |(lane, row)| (lane, start(row));
+            let as_column = |(lane, row): (usize, usize)| (lane, row.saturating_sub(1));
+            self.write(padded(group).map(as_row), &columns[late..], distances, stride);
+            if !tile.diagonal {
+                self.write(padded(group).map(as_column), &rows[..early], distances, stride);
+            }
+            // The queries that lie among the group's rows are above some and below others.
+            for &target in group {
+                let after = &columns[before(target.1 + 1)..late];
+                self.write([as_row(target)], after, distances, stride);
+                if !tile.diagonal {
+                    self.write(
+                        [as_column(target)],
+                        &rows[early..before(target.1)],
+                        distances,
+                        stride,
+                    );
                 }
             }
         }
@@ -158,10 +200,19 @@ impl<T: Element> Sink for Matrix<'_, T> {
     }
 }
 
+/// A short group repeats its last target, which keeps the loop over it free of branches.
+fn padded(group: &[(usize, usize)]) -> [(usize, usize); GROUP] {
+    std::array::from_fn(|k| group[k.min(group.len() - 1)])
+}
+
 /// Each position, once for each of the caller's rows that holds its sequence.
 fn with_rows(positions: impl Iterator<Item = usize>, rows: &[&[u32]]) -> Vec<(usize, usize)> {
     let mut all = Vec::with_capacity(rows.len());
-    positions.for_each(|at| rows[at].iter().for_each(|&row| all.push((at, row as usize))));
+    for at in positions {
+        for &row in rows[at] {
+            all.push((at, row as usize));
+        }
+    }
     all
 }
 

@@ -14,7 +14,7 @@ const TILE_WORK: f64 = 1.2e7;
 /// Enough queries to share long prefixes.
 const MOST_QUERIES: usize = 2048;
 /// Below this much work for a query, storing a distance takes about as long as finding it. Then
-/// queries are not worth ordering, and tiles are small enough to stay in the cache.
+/// prefixes are not worth sharing, and tiles are small enough to stay in the cache.
 const LIGHT_WORK: f64 = 256.0;
 const MOST_LIGHT_QUERIES: usize = 512;
 /// Finding a sequence's duplicates costs about as much as this many cells.
@@ -127,13 +127,17 @@ impl<'a> Tiling<'a> {
         let block = ((TILE_WORK / work) as usize).clamp(1, most);
 
         let mut query_order: Vec<u32> = (0..queries.len() as u32).collect();
-        if shares_prefixes && !light {
-            control.map(query_order.chunks_mut(block), |block| {
+        control.map(query_order.chunks_mut(block), |block| {
+            if light {
+                // Equal lengths in a row let the processor predict a kernel's loops.
+                sort_by_length(block, queries);
+            } else if shares_prefixes {
                 block.sort_unstable_by(|&a, &b| queries.seq(a).prefix_order(&queries.seq(b)));
-                Ok(())
-            })?;
-        }
-        let target_order = by_length(targets);
+            }
+            Ok(())
+        })?;
+        let mut target_order: Vec<u32> = (0..targets.len() as u32).collect();
+        sort_by_length(&mut target_order, targets);
         let ranks = matches!(job, Job::Triangle(_)).then(|| {
             let mut ranks = vec![0; targets.len()];
             (0..).zip(&target_order).for_each(|(rank, &number)| ranks[number as usize] = rank);
@@ -179,7 +183,8 @@ impl<'a> Tiling<'a> {
             return Ok(());
         }
         let look_up = |side: &'a Distinct, numbers: &[u32]| -> (Vec<_>, Vec<_>) {
-            numbers.iter().map(|&number| (side.seq(number), side.rows(number))).unzip()
+            let seqs = numbers.iter().map(|&number| side.seq(number)).collect();
+            (seqs, numbers.iter().map(|&number| side.rows(number)).collect())
         };
         let (queries, query_rows) = &look_up(self.queries, &queries);
         let (targets, target_rows) = &look_up(self.targets, targets);
@@ -215,18 +220,16 @@ impl<'a> Tiling<'a> {
 }
 
 /// A stable counting sort.
-fn by_length(side: &Distinct) -> Vec<u32> {
-    let lengths: Vec<usize> = (0..side.len() as u32).map(|number| side.seq(number).len()).collect();
-    let mut starts = vec![0_u32; lengths.iter().max().map_or(0, |longest| longest + 1)];
-    lengths.iter().for_each(|&length| starts[length] += 1);
+fn sort_by_length(numbers: &mut [u32], side: &Distinct) {
+    let lengths: Vec<_> = numbers.iter().map(|&number| (number, side.seq(number).len())).collect();
+    let mut starts = vec![0_u32; lengths.iter().map(|&(_, length)| length + 1).max().unwrap_or(0)];
+    lengths.iter().for_each(|&(_, length)| starts[length] += 1);
     let mut total = 0;
     for start in &mut starts {
         total += std::mem::replace(start, total);
     }
-    let mut order = vec![0; lengths.len()];
-    for (number, &length) in (0..).zip(&lengths) {
-        order[starts[length] as usize] = number;
+    for (number, length) in lengths {
+        numbers[starts[length] as usize] = number;
         starts[length] += 1;
     }
-    order
 }

@@ -13,7 +13,7 @@ use crate::corpus::{Seq, Symbol};
 use crate::costs::{Costs, Table};
 use crate::measure::{Kernel, Request};
 use crate::scale::common_divisor;
-use crate::simd::{Lane, MOST_LANES, add_lanes, sum_lanes};
+use crate::simd::{Lane, MOST_LANES, store_unscaled, sum_lanes, widened};
 
 /// The largest scaled indel for which gains fit 32 bits, and sums of indels are exact in `f64`.
 const LARGEST_INDEL: f64 = (1 << 30) as f64;
@@ -49,10 +49,6 @@ impl Gains {
         (apart - self.unit * gain) / self.factor
     }
 
-    pub fn insertions(&self, targets: &[Seq]) -> Vec<f64> {
-        targets.iter().map(|target| self.costs.insertion.total(target.symbols)).collect()
-    }
-
     /// The kernel with the narrowest exact lanes. Differences cost a fourth operation, which is
     /// less than halving the lanes does.
     pub fn kernel(&self, request: &Request) -> Kernel<'_> {
@@ -67,7 +63,8 @@ impl Gains {
     }
 
     fn in_lanes<T: Lane>(&self, request: &Request, totals_fit: bool) -> Kernel<'_> {
-        let (level, table) = (request.level, self.table.map(T::from_f64));
+        let (level, table) =
+            (request.level, self.table.map(T::from_f64).listing(request.alphabet()));
         Kernel::new(T::count(level), request.mean_cells(), move |batch| {
             let targets = batch.targets;
             if totals_fit {
@@ -94,7 +91,7 @@ pub fn rises<S: Simd, V: SimdBase<S>>(gain: V, top: V, left: V) -> (V, V) {
 struct Gain<'a, S: Simd, T: Lane, const DIFFERENCES: bool> {
     gains: &'a Gains,
     profile: Profile<'a, S, T>,
-    insertions: Vec<f64>,
+    insertions: [f64; MOST_LANES],
     zero: T::Vector<S>,
 }
 
@@ -104,7 +101,9 @@ impl<'a, S: Simd, T: Lane, const DIFFERENCES: bool> Gain<'a, S, T, DIFFERENCES> 
         Ok(Self {
             gains,
             profile: Profile::new(simd, table, targets)?,
-            insertions: gains.insertions(targets),
+            insertions: std::array::from_fn(|lane| {
+                targets.get(lane).map_or(0.0, |target| gains.costs.insertion.total(target.symbols))
+            }),
             zero: T::Vector::splat(simd, T::default()),
         })
     }
@@ -167,15 +166,16 @@ impl<S: Simd, T: Lane, const DIFFERENCES: bool> Recurrence for Gain<'_, S, T, DI
 
     #[inline(always)]
     fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]) {
-        let mut totals = [0.0; MOST_LANES];
-        if DIFFERENCES {
-            sum_lanes::<S, T>(last, self.gains.largest, &mut totals);
+        let mut totals = if DIFFERENCES {
+            sum_lanes::<S, T>(last, self.gains.largest)
         } else {
-            add_lanes::<S, T>(last[last.len() - 1], &mut totals);
-        }
+            widened::<S, T>(last[last.len() - 1])
+        };
         let deletions = self.gains.costs.deletion.total(query.symbols);
-        for ((out, insertions), total) in out.iter_mut().zip(&self.insertions).zip(&totals) {
-            *out = self.gains.distance(deletions + insertions, *total);
+        let Gains { unit, factor, .. } = *self.gains;
+        for (total, insertions) in totals[..T::Vector::<S>::LEN].iter_mut().zip(&self.insertions) {
+            *total = deletions + insertions - unit * *total;
         }
+        store_unscaled::<S, T>(totals, factor, out);
     }
 }

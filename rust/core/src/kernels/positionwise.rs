@@ -2,12 +2,15 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::profile::{MOST_AT_ONCE, Profile};
+use super::profile::Profile;
+use crate::corpus::Symbol;
 use crate::costs::Table;
 use crate::measure::{Batch, Kernel, Request};
 use crate::scale::Scale;
-use crate::simd::Lane;
+use crate::simd::{Lane, store_unscaled, widened};
 use crate::{Error, Result};
+
+const MOST_VECTORS: usize = 1 << 18;
 
 /// The kernel for costs that were scaled by `scale`.
 pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'static> {
@@ -21,10 +24,11 @@ pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'st
 }
 
 fn in_lanes<T: Lane>(costs: &Table<f64>, factor: f64, request: &Request) -> Kernel<'static> {
-    let (level, table) = (request.level, costs.map(T::from_f64));
+    let (level, table) = (request.level, costs.map(T::from_f64).listing(request.alphabet()));
+    let alphabet = request.queries.alphabet;
     Kernel::new(T::count(level), request.queries.mean_steps, move |batch| {
         require_equal_lengths(&batch)?;
-        dispatch!(level, simd => score(simd, &table, factor, batch))
+        dispatch!(level, simd => score(simd, &table, alphabet, factor, batch))
     })
 }
 
@@ -47,20 +51,63 @@ pub fn require_equal_lengths(batch: &Batch) -> Result<()> {
 }
 
 #[inline(always)]
-fn score<S: Simd, T: Lane>(simd: S, table: &Table<T>, factor: f64, batch: Batch) -> Result<()> {
-    let mut profile = Profile::new(simd, table, batch.targets)?;
-    for (query, out) in batch.queries.iter().zip(batch.out.chunks_exact_mut(batch.targets.len())) {
-        batch.control.check()?;
-        let mut total = T::Vector::splat(simd, T::default());
-        for (block, symbols) in query.symbols.chunks(MOST_AT_ONCE).enumerate() {
-            profile.prepare(symbols);
-            for (offset, &symbol) in symbols.iter().enumerate() {
-                total += profile.row(symbol)[block * MOST_AT_ONCE + offset];
+fn score<S: Simd, T: Lane>(
+    simd: S,
+    table: &Table<T>,
+    alphabet: usize,
+    factor: f64,
+    batch: Batch,
+) -> Result<()> {
+    let Batch { queries, targets, out, control } = batch;
+    let mut profile = Profile::new(simd, table, targets)?;
+    let zero = T::Vector::splat(simd, T::default());
+
+    // Under a small alphabet, the vectors of each position lie together, one lookup from a query.
+    let mut by_position = Vec::new();
+    if alphabet < queries.len() && alphabet * profile.width() <= MOST_VECTORS {
+        by_position.resize(alphabet * profile.width(), zero);
+        for symbol in 0..alphabet {
+            profile.prepare(&[symbol as Symbol]);
+            for (position, &costs) in profile.row(symbol as Symbol).iter().enumerate() {
+                by_position[position * alphabet + symbol] = costs;
             }
         }
-        for (out, total) in out.iter_mut().zip(total.as_slice()) {
-            *out = total.to_f64() / factor;
+    }
+
+    for (query, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
+        control.check()?;
+        let mut total = zero;
+        if by_position.is_empty() {
+            for (position, &symbol) in query.symbols.iter().enumerate() {
+                profile.prepare(&[symbol]);
+                total += profile.row(symbol)[position];
+            }
+        } else {
+            total = sum_of_lookups(zero, query.symbols, &by_position, alphabet);
         }
+        store_unscaled::<S, T>(widened::<S, T>(total), factor, out);
     }
     Ok(())
+}
+
+#[inline(always)]
+fn sum_of_lookups<S: Simd, V: SimdBase<S>>(
+    mut total: V,
+    symbols: &[Symbol],
+    mut by_position: &[V],
+    alphabet: usize,
+) -> V {
+    // Unrolled by hand, which lets integer sums be reordered.
+    let (fours, rest) = symbols.as_chunks::<4>();
+    for symbols in fours {
+        let (here, later) = by_position.split_at(4 * alphabet);
+        for (offset, &symbol) in symbols.iter().enumerate() {
+            total += here[offset * alphabet + symbol as usize];
+        }
+        by_position = later;
+    }
+    for (offset, &symbol) in rest.iter().enumerate() {
+        total += by_position[offset * alphabet + symbol as usize];
+    }
+    total
 }
