@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import indelta as idl
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,3 +22,18 @@ def command(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session")
+def mvad(examples):
+    return idl.read(examples / "mvad.csv", id="id", columns="Jul.93:Jun.99")
+
+
+@pytest.fixture(scope="session")
+def mvdanes(examples):
+    return idl.Costs.read(examples / "mvdanes.csv", indel=1.5)

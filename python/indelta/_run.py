@@ -34,7 +34,8 @@ def running(workers: int | None, progress: bool | None, label: str) -> Iterator[
     shown = _someone_is_watching() if progress is None else progress
     try:
         yield _native.Run(worker_count(workers), bar.show if shown else None)
-        bar.show(1, 1, start=False)
+        if progress or bar.is_open:
+            bar.show(1, 1)
     finally:
         bar.close()
 
@@ -51,11 +52,15 @@ class _Bar:
         self._due = time.monotonic() + delay
         self._tqdm: Any = None
 
-    def show(self, done: int, total: int, *, start: bool = True) -> None:
+    @property
+    def is_open(self) -> bool:
+        return self._tqdm is not None
+
+    def show(self, done: int, total: int) -> None:
         share = done / total if total else 0.0
         if self._tqdm is not None:
             self._tqdm.update(share - self._tqdm.n)
-        elif start and time.monotonic() >= self._due:
+        elif time.monotonic() >= self._due:
             from tqdm.auto import tqdm
 
             layout = "{l_bar}{bar}| {remaining} left"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,15 @@ def cdist(
     return _fill((rows, columns), measure, out, workers, progress)
 
 
+def distance_type(dtype: DTypeLike | None) -> np.dtype[Any]:
+    """`dtype`, if distances can be stored in it."""
+    with suppress(TypeError):
+        kind = np.dtype(dtype)
+        if kind.isnative and (kind.kind in "iu" or kind in (np.float32, np.float64)):
+            return kind
+    raise ValueError(f"dtype must be float64, float32 or an integer type, not {dtype}")
+
+
 @contextmanager
 def naming_pairs(rows: Sequences, columns: Sequences) -> Iterator[None]:
     """Rewords a native error about two row numbers in terms of the cases."""
@@ -85,9 +94,7 @@ def _fill(
 def _output(shape: tuple[int, ...], dtype: DTypeLike | None, out: Any) -> NDArray[Any]:
     if out is not None and not isinstance(out, np.ndarray):
         raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    kind = np.dtype(dtype if dtype is not None or out is None else out.dtype)
-    if not kind.isnative or (kind.kind not in "iu" and kind not in (np.float32, np.float64)):
-        raise ValueError(f"dtype must be float64, float32 or an integer type, not {kind}")
+    kind = distance_type(dtype if dtype is not None or out is None else out.dtype)
     if out is None:
         advice = "use a narrower dtype, only the distinct sequences (seqs.unique()), or out="
         return allocate(shape, kind, advice)

@@ -1,0 +1,67 @@
+import indelta as idl
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import squareform
+
+WIDE = ("--id", "id", "--columns", "rest")
+
+
+@pytest.fixture
+def small(tmp_path):
+    path = tmp_path / "small.csv"
+    path.write_text('id,t1,t2\n"a,b",P,P\n=1+1,P,Q\n-99,Q,\n')
+    return path
+
+
+def test_version_names_the_instruction_set(command):
+    assert command("--version")[1] == f"indelta {idl.__version__} ({idl.instruction_set()})\n"
+
+
+def test_npy_and_csv_hold_the_same_distances(command, examples, mvad, tmp_path):
+    reading = (examples / "mvad.csv", "--id", "id", "--columns", "Jul.93:Jun.99")
+    for name in "d.npy", "d.csv":
+        assert command("pdist", *reading, "--costs", "transition-rates", "-o", tmp_path / name) == (
+            0,
+            "",
+            "",
+        )
+    expected = idl.pdist(mvad, idl.OM(idl.Costs.transition_rates(mvad)))
+    square = pd.read_csv(tmp_path / "d.csv", index_col="id", dtype=object).map(float)
+    assert np.array_equal(np.load(tmp_path / "d.npy"), expected)
+    assert np.array_equal(square, squareform(expected))
+    assert square.columns.tolist() == list(map(str, mvad.ids))
+
+
+def test_ids_stay_text_in_the_square(command, small):
+    status, output, _ = command("pdist", small, *WIDE, "--costs", 2, "--indel", 0.75)
+    assert status == 0
+    assert output.splitlines() == [
+        'id,"a,b",\'=1+1,-99',
+        '"a,b",0,1.5,2.25',
+        "'=1+1,1.5,0,0.75",
+        "-99,2.25,0.75,0",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--measure", "hamming"), "lengths differ"),
+        (("--costs", "absent.csv"), "absent.csv"),
+        (("--indel", 1), "--costs"),
+        (("--costs", 2, "--indel=-1"), "indel is -1"),
+        (("--costs", 2, "--insertion", 3), "not symmetric"),
+        (("--costs", 0.5, "--dtype", "uint8"), "does not fit uint8"),
+        (("--dtype", "flaot"), "flaot"),
+        (("--indle", 1), "--indle"),
+    ],
+)
+def test_bad_input_gives_one_line_and_spares_the_old_output(command, small, options, message):
+    output = small.with_name("d.npy")
+    output.write_text("earlier")
+    status, printed, complaint = command("pdist", small, *WIDE, *options, "-o", output)
+    assert (status, printed, complaint.count("\n")) == (2, "", 1)
+    assert message in complaint
+    assert output.read_text() == "earlier"
+    assert sorted(path.name for path in small.parent.iterdir()) == ["d.npy", "small.csv"]
