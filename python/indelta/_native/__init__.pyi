@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from . import encode as encode
 from . import evolution as evolution
 from . import measures as measures
+from . import metric as metric
 from . import pairwise as pairwise
 
 VERSION: str

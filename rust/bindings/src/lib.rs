@@ -6,6 +6,7 @@ mod encode;
 mod error;
 mod evolution;
 mod measures;
+mod metric;
 mod pairwise;
 mod run;
 
@@ -18,6 +19,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{corpus::Corpus, costs::Costs, measures::measures, pairwise::pairwise};
+
+    #[pymodule_export]
+    use crate::metric::metric;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -10,6 +10,7 @@ pub mod evolution;
 pub mod kernels;
 pub mod measure;
 pub mod measures;
+pub mod metric;
 pub mod scale;
 pub mod simd;
 

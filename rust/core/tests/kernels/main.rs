@@ -3,5 +3,6 @@
 mod common;
 mod driver;
 mod edit;
+mod metric;
 mod naive;
 mod subsequences;
