@@ -17,6 +17,7 @@ from indelta._native import measures, pairwise
 from indelta._run import running
 from indelta.costs import Costs
 from indelta.data import Sequences
+from indelta.measures.axioms import Axioms
 
 NORMS = ("maxlength", "minlength", "gmean", "maxdist", "yujianbo", "steinhaus")
 
@@ -32,6 +33,15 @@ class Measure(ABC):
     def engine(self) -> measures.Engine:
         """The native side of the measure."""
         return self._build()
+
+    def _axioms(self) -> Axioms:
+        """What is proved of the measure before any normalisation."""
+        return Axioms()
+
+    @cached_property
+    def axioms(self) -> Axioms:
+        """What is proved of the measure. `audit` adds counterexamples and a verdict."""
+        return self._axioms()
 
     @property
     def alphabet(self) -> Alphabet:
@@ -109,6 +119,11 @@ class Normalisable(Measure):
     def engine(self) -> measures.Engine:
         raw = self._build()
         return raw if self.norm is None else measures.normalised(raw, self.norm, self._sizes())
+
+    @cached_property
+    def axioms(self) -> Axioms:
+        raw = self._axioms()
+        return raw if self.norm is None else raw.normalised(self.norm)
 
 
 def require_measure(measure: object) -> Measure:

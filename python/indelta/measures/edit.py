@@ -8,6 +8,7 @@ from typing import ClassVar
 from indelta._alphabet import Alphabet
 from indelta._native import measures
 from indelta.costs import Costs
+from indelta.measures.axioms import Axioms
 from indelta.measures.base import Normalisable, Sizes, require_costs
 
 
@@ -27,6 +28,9 @@ class OM(Normalisable):
 
     def _build(self) -> measures.Engine:
         return measures.edit(self.costs.native)
+
+    def _axioms(self) -> Axioms:
+        return Axioms.of_edits(self.costs)
 
     def _sizes(self) -> Sizes:
         _, table, deletion, insertion, gap_open, _ = self.costs.by_class

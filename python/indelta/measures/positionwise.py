@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from indelta._alphabet import Alphabet
 from indelta._native import measures
 from indelta.costs import Costs
+from indelta.measures.axioms import Axioms
 from indelta.measures.base import Normalisable, Sizes, require_costs
 
 _MISMATCHES = Costs(1, indel=1)
@@ -36,6 +37,9 @@ class Hamming(Normalisable):
 
     def _build(self) -> measures.Engine:
         return measures.hamming(self._prices.native)
+
+    def _axioms(self) -> Axioms:
+        return Axioms.of_substitutions(self._prices)
 
     def _sizes(self) -> Sizes:
         largest = self._prices.by_class.substitution.max()

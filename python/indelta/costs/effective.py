@@ -1,0 +1,93 @@
+"""The distances among sequences of at most one state, which decide the axioms for all others."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from indelta._alphabet import Alphabet
+from indelta._findings import Findings, examine
+from indelta._run import running
+from indelta.costs.model import Costs
+from indelta.costs.tables import Floats, States
+
+Spelled: TypeAlias = str | tuple[Hashable, ...]
+
+ROUNDING = 1e-12
+"""Costs that differ by no more than this share count as equal."""
+
+STAND_INS = 3
+"""Unlisted states all cost the same, and no axiom speaks of more than three things."""
+
+
+def stand_ins(alphabet: Alphabet) -> States:
+    """Letters that an open alphabet does not list, to stand for all such states."""
+    points = itertools.chain(range(ord("a"), ord("z") + 1), itertools.count(ord("α")))
+    unlisted = (chr(point) for point in points if alphabet.find(chr(point)) is None)
+    return tuple(itertools.islice(unlisted, STAND_INS if alphabet.is_open else 0))
+
+
+def spelled(sequence: Iterable[Hashable]) -> Spelled:
+    """A string if each state is one character, and otherwise a tuple. A measure takes either."""
+    states = tuple(sequence)
+    characters = [state for state in states if isinstance(state, str) and len(state) == 1]
+    return "".join(characters) if len(characters) == len(states) else states
+
+
+@dataclass(frozen=True)
+class EffectiveCosts:
+    """What `costs` come to between any two of their states, stand-ins included.
+
+    With `gaps`, the empty sequence is the last row and column of `matrix`, and no substitution
+    costs more than a deletion and an insertion. Without, `matrix` is `substitution`.
+    """
+
+    costs: Costs
+    gaps: bool = True
+
+    @cached_property
+    def states(self) -> States:
+        return self.costs.states + stand_ins(self.costs.alphabet)
+
+    @cached_property
+    def _by_state(self) -> tuple[Floats, Floats, Floats]:
+        listed, table, deletion, insertion, *_ = self.costs.by_class
+        classes = np.minimum(np.arange(len(self.states)), len(listed))
+        substitution = table[np.ix_(classes, classes)]
+        np.fill_diagonal(substitution, 0)
+        return substitution, deletion[classes], insertion[classes]
+
+    @property
+    def substitution(self) -> Floats:
+        return self._by_state[0]
+
+    @property
+    def deletion(self) -> Floats:
+        return self._by_state[1]
+
+    @property
+    def insertion(self) -> Floats:
+        return self._by_state[2]
+
+    @cached_property
+    def matrix(self) -> Floats:
+        if not self.gaps:
+            return self.substitution
+        opening = self.costs.gap_open
+        matrix = np.pad(self.substitution, (0, 1))
+        matrix[:-1, -1], matrix[-1, :-1] = opening + self.deletion, opening + self.insertion
+        return np.asarray(np.minimum(matrix, matrix[:, -1:] + matrix[-1:, :]))
+
+    @cached_property
+    def findings(self) -> Findings:
+        with running(1, None, "costs") as run:
+            return examine(self.matrix, ROUNDING, run)
+
+    def sequence(self, row: int) -> Spelled:
+        """What a row of `matrix` stands for."""
+        return spelled(self.states[row : row + 1])
