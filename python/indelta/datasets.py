@@ -61,7 +61,7 @@ def _labels(states: int | Iterable[Hashable]) -> tuple[Hashable, ...]:
 
 
 def _check_size(n: int, length: int, cells: float) -> None:
-    if operator.index(n) < 0 or not 0 <= operator.index(length) < 2**53:
+    if operator.index(n) < 0 or operator.index(length) < 0 or int(n) * int(length) > 2**53:
         raise ValueError(f"cannot make {n} careers of length {length}")
     if cells > MOST_CELLS:
         raise MemoryError(f"{n:,} careers of length {length:,} would take {cells / 1e9:,.1f} GB")

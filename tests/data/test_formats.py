@@ -8,13 +8,14 @@ import polars as pl
 import pyreadstat
 import pytest
 import rdata
-from indelta import Sequences, read
+from indelta import OM, Costs, Sequences, pdist, read
 from indelta.data.matrices import read_matrix
 from indelta.data.writing import as_text, write_table
 
 FILES = Path(__file__).parent / "files"
 STATES = ["work", "school", "idle"]
 ROWS = [("school", "school", "work", "work"), (None, "idle", None, "work"), (), ("idle",)]
+COSTS = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
 LAYOUTS = {
     "wide": {"columns": "rest"},
     "long": {"time": "time", "state": "state"},
@@ -78,6 +79,8 @@ def test_every_layout_in_every_format(seqs, tmp_path, layout, suffix):
     WRITERS[suffix](frame, path := tmp_path / f"careers.{suffix}")
     found = read(path, **CASES, **LAYOUTS[layout])
     assert_same(found, seqs)
+    measure = OM(Costs(COSTS, STATES, indel=1.5, missing=2))
+    assert pdist(found, measure).tolist() == pdist(seqs, measure).tolist()
     if suffix in ("parquet", "dta", "sav", "rds", "RData") and layout not in ("sts", "sps"):
         assert found.states == seqs.states
 
@@ -211,9 +214,9 @@ def test_matrices_as_people_save_them(saved, content):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
-@pytest.mark.parametrize("labels", [[0, 1], ["-a", "b"], [1, "b"]])
+@pytest.mark.parametrize("labels", [[1, 2], ["-a", "b"], [1, "b"]])
 def test_a_written_matrix_comes_back(tmp_path, suffix, labels):
-    frame = pd.DataFrame([[0, 1], [2.5, 0]], labels, labels)
+    frame = pd.DataFrame([[1, 0], [0, 2.5]], labels, labels[::-1])
     write_table(frame, path := tmp_path / f"costs.{suffix}", index=True)
     found, matrix = read_matrix(path)
     assert (list(found), matrix.tolist()) == (labels, [[0, 1], [2.5, 0]])

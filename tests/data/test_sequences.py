@@ -141,7 +141,20 @@ def test_selection_keeps_states_ids_and_weights():
             seqs[key]
 
 
+def test_weights_follow_the_index_of_a_frame():
+    frame = pd.DataFrame({"t1": ["P", "Q"]}, index=["x", "y"])
+    assert Sequences(frame, weights=pd.Series({"y": 1, "x": 2})).weights.tolist() == [2, 1]
+
+
+def test_sequences_can_be_given_other_states_or_weights():
+    resample = Sequences([["P", None]], right="state")[[0, 0]]
+    seqs = Sequences(resample, ["Q", "P"], weights=[1, 2])
+    assert (list(seqs), seqs.states) == ([("P", None)] * 2, ("Q", "P", None))
+
+
 def test_no_sequences_and_empty_ones():
+    for rows in ([], [(), ()]):
+        assert list(Sequences(Sequences(rows).to_frame())) == rows
     assert (len(Sequences([])), Sequences([]).states) == (0, ())
     assert Sequences([""]).lengths.tolist() == [0]
     assert len(Sequences([]).unique()[0]) == 0

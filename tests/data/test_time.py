@@ -193,7 +193,7 @@ def test_long_data_with_pandas_own_types():
     waves = pd.Categorical(["ten", "two"], ["two", "ten"], ordered=True)
     months = pd.period_range("2001-12", periods=2, freq="M")[::-1]
     zoned = pd.date_range("2001-03-25", periods=2, tz="Europe/Zurich")[::-1]
-    for time in (waves, months, zoned):
+    for time in (waves, months, zoned, zoned.tz_localize(None) - pd.Timestamp(2001, 1, 1)):
         table = pd.DataFrame({"id": 1, "time": time, "state": ["B", "A"]}).set_index(["id", "time"])
         assert spelled(Sequences.from_long(table, **LONG)) == ["AB"]
 

@@ -48,6 +48,13 @@ def checked_ids(ids: Iterable[Hashable], count: int) -> NDArray[Any]:
     return read_only(array)
 
 
+def matched_weights(weights: Any, ids: Iterable[Hashable]) -> Any:
+    """A Series or mapping in the order of `ids`, if those are its keys; else as it stands."""
+    by_id, ids = dict(weights.items()), list(ids)
+    matches = len(by_id) == len(ids) and by_id.keys() == set(ids)
+    return [by_id[id] for id in ids] if matches else weights
+
+
 def checked_weights(weights: Any, ids: NDArray[Any] | None, count: int) -> NDArray[np.float64]:
     try:
         array = np.array(weights, dtype=np.float64)

@@ -7,11 +7,17 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from indelta.data.labels import listed
 from indelta.data.sequences import Sequences
 
 if TYPE_CHECKING:
     from indelta.data.tables import File
 
+_ADVICE = (
+    "say where the states are: columns= for wide data, time= and state= for long data, "
+    "start=, end= and state= for spells, or text= for a column of strings"
+)
+_CHARACTERS_SAMPLED = 2**16
 _FILE_OPTIONS = ("format", "encoding", "sep", "header", "sheet", "catalog")
 _LINE_OPTIONS = (
     "states",
@@ -148,36 +154,29 @@ def read(
 def _read_without_columns(file: File, options: dict[str, Any]) -> Sequences:
     from indelta.data.fasta import parse_fasta
     from indelta.data.layouts import Text
-    from indelta.data.tables.table import Table
 
-    advice = (
-        "say where the states are: columns= for wide data, time= and state= for long data, "
-        "start=, end= and state= for spells, or text= for a column of strings"
-    )
     if file.kind not in ("fasta", "lines", None) or {"id", "weight", "state"} & options.keys():
         with file.table(None) as table:
-            from indelta.data.labels import listed
-
-            raise ValueError(f"{advice}. The columns are {listed(table.names, 20)}")
+            raise ValueError(f"{_ADVICE}. The columns are {listed(table.names, 20)}")
     content = file.text()
-    if file.kind == "fasta" or (file.kind is None and content[:999].lstrip().startswith(">")):
+    top = content[:_CHARACTERS_SAMPLED].strip()
+    if file.kind == "fasta" or (file.kind is None and top.startswith(">")):
         _check_applicable(options, ["states", "aligned"], "a FASTA file")
         cells, names = parse_fasta(content, options.get("aligned", False))
         return Sequences(cells, options.get("states"), names, missing="drop")
-    lines = list(filter(None, map(str.strip, content.split("\n"))))
-    if file.kind is None and (
-        file.sep or file.header is not None or _look_like_rows(lines, options)
-    ):
-        raise ValueError(f'this looks like a table, so {advice}; or pass format="lines"')
+    told = file.sep is not None or file.header is not None
+    if file.kind is None and (told or ("notation" not in options and _looks_like_rows(top))):
+        raise ValueError(f'this looks like a table, so {_ADVICE}; or pass format="lines"')
     _check_applicable(options, _LINE_OPTIONS, "a list of strings")
     layout = Text(text="line", **options)
-    return Sequences(layout.cells(lines, Table([], lambda _: [])), **layout.options())
+    return Sequences(layout.parse_lines(content, top), **layout.options())
 
 
-def _look_like_rows(lines: list[str], options: Mapping[str, Any]) -> bool:
-    counts = [{line.count(sep) for line in lines[:20]} for sep in "\t;,"]
-    spelled = "notation" in options or any(line.startswith("(") for line in lines[:1])
-    return len(lines) > 1 and not spelled and any(len(own) == 1 and 0 not in own for own in counts)
+def _looks_like_rows(text: str) -> bool:
+    """Whether the first lines all have the same number of one separator."""
+    lines = text.splitlines()[:10]
+    counts = [{line.count(sep) for line in lines} for sep in "\t;,"]
+    return len(lines) > 1 and text[0] != "(" and any(len(n) == 1 and 0 not in n for n in counts)
 
 
 def _check_applicable(options: Iterable[str], applicable: Collection[str], title: str) -> None:

@@ -34,7 +34,7 @@ class Sequences:
             wide pandas or Polars frame, or a mapping or Series from id to sequence.
         states: The alphabet, in order. By default, the states that occur, sorted.
         ids: A distinct id for each sequence. By default a frame's index, or the row numbers.
-        weights: A case weight for each sequence.
+        weights: A case weight for each sequence. A Series is matched to the index of `data`.
         missing: What an empty cell (None or NaN) before or between states means: "error",
             "drop", "state" for a last state labelled None, or the name of a state to fill in.
         left: The same, for cells before the first state alone.
@@ -70,8 +70,9 @@ class Sequences:
             cells, own_ids = Cells(data._encoded, data._states, (), data._columns), data._ids
             states = data._states if states is None else states
             weights = data._weights if weights is None else weights
-            if missing == "error":  # its empty cells have been given a meaning already
-                missing, right = "state", "state" if right is None else right
+            # Its empty cells have been made a state already.
+            missing = "state" if missing == "error" else missing
+            right = "state" if right is None else right
         elif hasattr(data, "columns"):
             from indelta.data.layouts import Wide
             from indelta.data.tables.frames import frame_table
@@ -85,11 +86,15 @@ class Sequences:
             own_ids = getattr(data, "index", None) if hasattr(data, "iloc") else None
 
         count = len(cells.encoded.offsets) - 1
-        ids = own_ids if ids is None else ids
-        ids = None if ids is None else cases.checked_ids(ids, count)
-        weights = None if weights is None else cases.checked_weights(weights, ids, count)
-        cells = interpret(cells, states, Rules.of(missing, left, gaps, right), ids)
-        self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, ids, weights))
+        if own_ids is not None and hasattr(weights, "items"):
+            weights = cases.matched_weights(weights, own_ids)
+        if ids is not None:
+            own_ids = cases.checked_ids(ids, count)
+        elif own_ids is not None and not isinstance(data, Sequences):  # a resample repeats ids
+            own_ids = cases.checked_ids(own_ids, count)
+        weights = None if weights is None else cases.checked_weights(weights, own_ids, count)
+        cells = interpret(cells, states, Rules.of(missing, left, gaps, right), own_ids)
+        self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, own_ids, weights))
 
     @classmethod
     def from_wide(cls, frame: Any, **options: Any) -> Self:

@@ -84,8 +84,8 @@ pub mod encode {
     use indelta_core::data::codes::{self, Code};
     use indelta_core::data::rows::{Fate, Rows};
     use indelta_core::data::text::Texts;
-    use indelta_core::data::{delimited, timeline};
-    use pyo3::exceptions::{PyMemoryError, PyTypeError};
+    use indelta_core::data::{delimited, reserve, timeline};
+    use pyo3::exceptions::PyTypeError;
     use pyo3::types::{PyDict, PyList, PyString};
 
     use super::*;
@@ -103,8 +103,22 @@ pub mod encode {
             };
             texts.push(text).map_err(to_python)?;
         }
+        characters(py, texts).map(Some)
+    }
+
+    /// The lines that are not blank, without the spaces around them.
+    #[pyfunction]
+    fn lines<'py>(py: Python<'py>, text: &str) -> PyResult<(Encoded<'py>, String)> {
+        let mut texts = Texts::with_capacity(0);
+        for line in text.split('\n').map(str::trim).filter(|line| !line.is_empty()) {
+            texts.push(line).map_err(to_python)?;
+        }
+        characters(py, texts)
+    }
+
+    fn characters(py: Python<'_>, texts: Texts) -> PyResult<(Encoded<'_>, String)> {
         let texts = texts.encode().map_err(to_python)?;
-        Ok(Some(((code_array(py, texts.codes), array(py, texts.offsets), None), texts.alphabet)))
+        Ok(((code_array(py, texts.codes), array(py, texts.offsets), None), texts.alphabet))
     }
 
     /// Numbers the hashable cells of each row, in order of first appearance.
@@ -137,9 +151,7 @@ pub mod encode {
                 };
                 if codes.len() == codes.capacity() {
                     py.check_signals()?;
-                    codes
-                        .try_reserve(1)
-                        .map_err(|error| PyMemoryError::new_err(error.to_string()))?;
+                    reserve(&mut codes, 1).map_err(to_python)?;
                 }
                 codes.push(code);
             }

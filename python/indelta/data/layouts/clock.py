@@ -77,6 +77,8 @@ class Unit:
         else:
             units = (times - origin) / self.size
         nearest = np.rint(units)
+        if np.array_equal(units, nearest):
+            return np.asarray(units)
         noise = 8 * np.spacing(np.maximum(abs(times), abs(origin))) / self.size
         return np.where(abs(units - nearest) <= noise, nearest, units)
 

@@ -118,10 +118,14 @@ class Layout(ABC):
             order = [state for state in dict.fromkeys(by_code + order) if state in order]
         return States(_joined(parts, len(places)), list(places), order)
 
-    def _labeller(self, table: Table) -> Callable[[Hashable], Hashable]:
+    @property
+    def _fold(self) -> Callable[[str], str]:
         if self.letter_case not in _CASES:
             raise ValueError(f'letter_case is "keep", "lower" or "upper", not {self.letter_case!r}')
-        fold = _CASES[self.letter_case]
+        return _CASES[self.letter_case]
+
+    def _labeller(self, table: Table) -> Callable[[Hashable], Hashable]:
+        fold = self._fold
         several = isinstance(self.na_values, Iterable) and not isinstance(self.na_values, str)
         empty = set(map(canonical, self.na_values if several else [self.na_values]))
         if table.typed_in:

@@ -32,12 +32,15 @@ def is_whole(times: NDArray[Any]) -> bool:
 def read_times(
     columns: Sequence[Column], decimal: str | None, dayfirst: bool | None, date_format: str | None
 ) -> list[NDArray[Any]]:
-    """Each column's values as float64 or datetime64. All text dates share one format."""
+    """Each column's values as float64 (spans in days) or datetime64; text has one format."""
     results: dict[int, NDArray[Any]] = {}
     texts: dict[int, list[str | None]] = {}
     for number, column in enumerate(columns):
         if is_dated(column.values):
             results[number] = column.values
+            continue
+        if column.values.dtype.kind == "m":
+            results[number] = column.values / np.timedelta64(1, "D")
             continue
         if date_format is None:
             try:

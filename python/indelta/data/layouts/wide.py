@@ -40,9 +40,7 @@ class _RowPerCase(Layout):
         if "id" in columns:
             column = values.ids(columns["id"][0])
             ids = column.spread(column.values)
-        if ids is None:
-            return Parsed(cells, None, weights)
-        if self.duplicates == "error":
+        if ids is None or self.duplicates == "error":
             return Parsed(cells, ids, weights)
         ids, cases = values.cases(Column.of("id", list(ids)))
         rows = np.arange(len(cases))[:: 1 if self.duplicates == "first" else -1]
@@ -70,6 +68,9 @@ class Wide(_RowPerCase):
 
     def parse(self, table: Table) -> Parsed:
         names = [plain(table.names[at]) for at in self._groups(Header(table.names))["columns"]]
+        if not table.names:
+            rows = 0 if table.index is None else len(table.index)
+            return Parsed(Cells(Encoded.from_grid(np.zeros((rows, 0), np.uint8)), ()), table.index)
         if not names:
             raise ValueError(f"no column is left for states among {listed(table.names)}")
         columns = self._load(table)
@@ -77,7 +78,7 @@ class Wide(_RowPerCase):
         if "" in names:
             names, states = _without_margins(names, states)
         if self.columns == "rest" and self.declared is None:
-            _check_all_are_states(names, states, table.typed_in and not self.named())
+            _check_all_are_states(names, states, table, named=bool(self.named()))
         cells = Cells(Encoded.from_grid(states.codes), states.labels, states.order, tuple(names))
         parsed = self._with_cases(cells, table, columns)
         if table.typed_in and "id" in columns:
@@ -102,20 +103,26 @@ class Text(_RowPerCase):
         columns = self._load(table)
         codes, distinct = columns["text"][0].numbered()
         texts = ["" if (text := plain(value)) is None else str(text).strip() for value in distinct]
-        cells = self.cells(texts, table)
+        cells = self._spelled(texts, self.notation or notations.unambiguous(texts), table)
         cells = cells._replace(encoded=cells.encoded.take(codes), final=False)
         return self._with_cases(cells, table, columns)
 
-    def cells(self, texts: list[str], table: Table) -> Cells:
-        notation = notations.unambiguous(texts) if self.notation is None else self.notation
-        cells = notations.parse(texts, notation, self.separator, self.declared or ())
+    def parse_lines(self, content: str, sample: str) -> Cells:
+        """A sequence for each line that is not blank. `sample` is the start of `content`."""
+        notation = self.notation or notations.unambiguous(sample.splitlines())
         if notation == "characters":
-            if self.letter_case not in ("lower", "upper"):
-                self._labeller(table)
-                return cells
-            return notations.parse(list(map(getattr(str, self.letter_case), texts)), notation)
-        column = Column(self.text, objects(cells.labels), cells.encoded.codes)
-        states = self._states(table, [column])
+            encoded, alphabet = encode.lines(self._fold(content))
+            return Cells(Encoded(*encoded), tuple(alphabet), final=True)
+        lines = [line for line in content.split("\n") if line.strip()]
+        return self._spelled(lines, notation, Table([], lambda _: []))
+
+    def _spelled(self, texts: list[str], notation: str, table: Table) -> Cells:
+        if notation == "characters":
+            return notations.parse(list(map(self._fold, texts)), notation)
+        cells = notations.parse(texts, notation, self.separator, self.declared or ())
+        states = self._states(
+            table, [Column(self.text, objects(cells.labels), cells.encoded.codes)]
+        )
         return Cells(cells.encoded._replace(codes=states.codes.ravel()), states.labels)
 
 
@@ -126,9 +133,11 @@ def _without_margins(names: list[Hashable], states: States) -> tuple[list[Hashab
     return [names[at] for at in kept], states._replace(codes=states.codes.take(kept, axis=1))
 
 
-def _check_all_are_states(names: Sequence[Hashable], states: States, guessed_header: bool) -> None:
+def _check_all_are_states(
+    names: Sequence[Hashable], states: States, table: Table, named: bool
+) -> None:
     """Refuses columns that look like ids or covariates, and a header that looks like a case."""
-    if guessed_header and set(map(str, names)) <= set(map(str, states.labels)):
+    if table.typed_in and not named and set(map(str, names)) <= set(map(str, states.labels)):
         raise ValueError(
             f"the first row, {listed(names)}, holds states; if it is a case, pass header=False"
         )
@@ -161,6 +170,7 @@ def _check_all_are_states(names: Sequence[Hashable], states: States, guessed_hea
         raise ValueError(
             f"{listed(suspects)} would be read as states, but look like ids or covariates; name "
             f'the state columns, as in columns="{steps[0]}:{steps[-1]}", or give id= and weight='
+            + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
         )
 
 

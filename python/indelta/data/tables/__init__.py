@@ -115,8 +115,9 @@ class File:
             shown = [column.value_labels.get(value, value) for value in values]
             cells.append([column.name, *(shown[code] for code in codes)])
         counting = list(range(1, len(cells[0]))) if cells else []
-        if table.index is not None and list(table.index) != counting:
+        numbered = self.kind == "r" and table.index is not None and list(table.index) == counting
+        if table.index is not None and not numbered:
             cells.insert(0, ["", *table.index])
-        elif list(table.names) == counting:  # an R matrix without names
+        elif numbered and list(table.names) == counting:  # a matrix without names
             cells = [column[1:] for column in cells]
         return [list(row) for row in zip(*cells, strict=True)]

@@ -11,6 +11,9 @@ import numpy as np
 
 from indelta.data.tables.table import Column, Table, decoding, objects, optional
 
+# What pandas calls an index without a name when it writes Parquet.
+_UNNAMED_INDEX = "__index_level_0__"
+
 
 def frame_table(frame: Any, named: Collection[Hashable] = ()) -> Table:
     """Levels of a pandas index that are `named` count as columns."""
@@ -32,7 +35,9 @@ def frame_table(frame: Any, named: Collection[Hashable] = ()) -> Table:
     return Table.by_column(
         frame.columns.tolist(),
         lambda at: [_pandas_column(frame.iloc[:, i]) for i in at],
-        index=None if frame.index.equals(pd.RangeIndex(len(frame))) else frame.index,
+        index=None
+        if frame.shape[1] and frame.index.equals(pd.RangeIndex(len(frame)))
+        else frame.index,
         in_file=False,
     )
 
@@ -41,8 +46,7 @@ def parquet_table(path: Path) -> Table:
     arrow, parquet = optional("pyarrow", "parquet"), optional("pyarrow.parquet", "parquet")
     with decoding("Parquet"):
         schema = parquet.read_schema(path)
-    # pandas stores an index without a name under a made-up one.
-    names = [name for name in schema.names if not name.startswith("__index_level_")]
+    names = [name for name in schema.names if name != _UNNAMED_INDEX]
     texts = {f.name for f in schema if f.type in (arrow.string(), arrow.large_string())}
 
     def fetch(positions: list[int]) -> list[Column]:
@@ -52,7 +56,11 @@ def parquet_table(path: Path) -> Table:
         columns = [_pandas_column(frame[name]) for name in wanted]
         return [replace(column, order=()) if column.name in texts else column for column in columns]
 
-    return Table.by_column(names, fetch)
+    index = None
+    if _UNNAMED_INDEX in schema.names:
+        with decoding("Parquet"):
+            index = parquet.read_table(path, columns=[_UNNAMED_INDEX])[0].to_numpy()
+    return Table.by_column(names, fetch, index=index)
 
 
 def _pandas_column(series: Any) -> Column:

@@ -44,9 +44,7 @@ impl Codes {
     pub fn push(&mut self, code: u32, times: usize) -> Result<()> {
         #[inline]
         fn append<C: Code>(codes: &mut Vec<C>, code: u32, times: usize) -> Result<()> {
-            if codes.capacity() - codes.len() < times {
-                reserve(codes, times)?;
-            }
+            reserve(codes, times)?;
             match times {
                 1 => codes.push(C::narrow(code)),
                 _ => codes.resize(codes.len() + times, C::narrow(code)),
@@ -82,16 +80,17 @@ impl Codes {
 
 /// Replaces each code by its entry in `table`, for an alphabet of `states`.
 pub fn recode<C: Code>(codes: &[C], table: &[u32], states: usize) -> Result<Codes> {
-    let table = covering::<C, _>(table.to_vec(), codes, 0)?;
+    let table = covering(table.to_vec(), codes, 0)?;
+    // A table of known length spares bytes their bounds checks.
     if let (1, Some(table)) = (size_of::<C>(), table.first_chunk::<256>()) {
-        return Codes::collect(codes.iter().map(|code| table[code.index() & 0xff]), states);
+        return Codes::collect(codes.iter().map(|code| table[code.index()]), states);
     }
     Codes::collect(codes.iter().map(|code| table[code.index()]), states)
 }
 
 /// Which of the codes below `states` occur.
 pub fn used<C: Code>(codes: &[C], states: usize) -> Result<Vec<bool>> {
-    let mut seen = covering::<C, _>(vec![false; states], codes, false)?;
+    let mut seen = covering(vec![false; states], codes, false)?;
     for chunk in codes.chunks(1 << 14) {
         chunk.iter().for_each(|code| seen[code.index()] = true);
         if states <= 1 << 10 && seen[..states].iter().all(|&seen| seen) {

@@ -1,13 +1,20 @@
 //! Strings as sequences of characters.
 
-use super::PURPOSE;
-use super::codes::{Codes, recode};
-use crate::error::{Error, Result, try_with_capacity};
+use super::codes::{Code, Codes, recode, used};
+use super::reserve;
+use crate::error::Result;
 
-/// Strings laid end to end.
+const ASCII: u32 = 128;
+
+/// Strings laid end to end. Until they are all in, an ASCII character is its own code and the
+/// others are numbered as they come, so that most text is simply copied.
 pub struct Texts {
-    joined: String,
-    ends: Vec<i64>,
+    codes: Codes,
+    offsets: Vec<i64>,
+    length: usize,
+    /// By code point; 0 for one not yet met.
+    numbers: Vec<u32>,
+    characters: Vec<char>,
 }
 
 pub struct EncodedTexts {
@@ -19,55 +26,69 @@ pub struct EncodedTexts {
 
 impl Texts {
     pub fn with_capacity(strings: usize) -> Self {
-        let mut ends = Vec::with_capacity(strings + 1);
-        ends.push(0);
-        Self { joined: String::with_capacity(strings * 8), ends }
+        let mut offsets = Vec::with_capacity(strings + 1);
+        offsets.push(0);
+        Self {
+            codes: Codes::U8(Vec::with_capacity(strings * 10)),
+            offsets,
+            length: 0,
+            numbers: Vec::new(),
+            characters: (0..ASCII as u8).map(char::from).collect(),
+        }
     }
 
     #[inline]
     pub fn push(&mut self, text: &str) -> Result<()> {
-        self.joined.try_reserve(text.len()).map_err(|_| Error::Memory {
-            purpose: PURPOSE,
-            bytes: (self.joined.len() + text.len()) as f64,
-        })?;
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len() as i64);
+        match &mut self.codes {
+            Codes::U8(codes) if text.is_ascii() => {
+                reserve(codes, text.len())?;
+                codes.extend_from_slice(text.as_bytes());
+                self.length += text.len();
+            }
+            _ => {
+                for character in text.chars() {
+                    let number = self.number(character);
+                    self.codes.push(number, 1)?;
+                    self.length += 1;
+                }
+            }
+        }
+        self.offsets.push(self.length as i64);
         Ok(())
     }
 
+    #[inline]
+    fn number(&mut self, character: char) -> u32 {
+        if character.is_ascii() {
+            return character.into();
+        }
+        let point = character as usize;
+        if point >= self.numbers.len() {
+            self.numbers.resize(point + 1, 0);
+        }
+        if self.numbers[point] == 0 {
+            self.numbers[point] = self.characters.len() as u32;
+            self.characters.push(character);
+        }
+        self.numbers[point]
+    }
+
     pub fn encode(self) -> Result<EncodedTexts> {
-        let Self { joined, ends: mut offsets } = self;
-        if joined.is_ascii() {
-            let mut seen = [false; 256];
-            joined.bytes().for_each(|byte| seen[usize::from(byte)] = true);
-            let (table, alphabet) = ranks(&seen[..128]);
-            let codes = recode(joined.as_bytes(), &table, alphabet.len())?;
-            return Ok(EncodedTexts { codes, offsets, alphabet });
-        }
-        let mut points = try_with_capacity(joined.len(), PURPOSE)?;
-        let mut start = 0;
-        for offset in &mut offsets[1..] {
-            let end = *offset as usize;
-            points.extend(joined[start..end].chars().map(u32::from));
-            (start, *offset) = (end, points.len() as i64);
-        }
-        let mut seen = vec![false; points.iter().max().map_or(0, |&top| top as usize + 1)];
-        points.iter().for_each(|&point| seen[point as usize] = true);
-        let (table, alphabet) = ranks(&seen);
-        let codes = points.iter().map(|&point| table[point as usize]);
-        let codes = Codes::collect(codes, alphabet.chars().count())?;
-        Ok(EncodedTexts { codes, offsets, alphabet })
+        let (codes, alphabet) = match &self.codes {
+            Codes::U8(codes) => sorted(codes, &self.characters),
+            Codes::U16(codes) => sorted(codes, &self.characters),
+            Codes::U32(codes) => sorted(codes, &self.characters),
+        }?;
+        Ok(EncodedTexts { codes, offsets: self.offsets, alphabet })
     }
 }
 
-/// The rank of each seen code point, and those characters in order.
-fn ranks(seen: &[bool]) -> (Vec<u32>, String) {
-    let mut table = vec![0; seen.len()];
-    let mut alphabet = String::new();
-    let points = (0..).zip(seen).filter(|&(_, &seen)| seen).map(|(point, _)| point);
-    for (rank, character) in (0..).zip(points.filter_map(char::from_u32)) {
-        table[character as usize] = rank;
-        alphabet.push(character);
-    }
-    (table, alphabet)
+/// The codes renumbered over the characters that occur, in ascending order.
+fn sorted<C: Code>(codes: &[C], characters: &[char]) -> Result<(Codes, String)> {
+    let occurs = used(codes, characters.len())?;
+    let mut order: Vec<usize> = (0..characters.len()).filter(|&code| occurs[code]).collect();
+    order.sort_unstable_by_key(|&code| characters[code]);
+    let mut ranks = vec![0; characters.len()];
+    (0..).zip(&order).for_each(|(rank, &code)| ranks[code] = rank);
+    Ok((recode(codes, &ranks, order.len())?, order.iter().map(|&code| characters[code]).collect()))
 }
