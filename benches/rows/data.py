@@ -23,7 +23,9 @@ def row_read():
         path = Path(folder, "careers.csv")
         seqs.write(path)
         peers = {
-            "pandas": lambda: pd.read_csv(path, dtype=dict.fromkeys(map(str, range(72)), "category")),
+            "pandas": lambda: pd.read_csv(
+                path, dtype=dict.fromkeys(map(str, range(72)), "category")
+            ),
             "PyArrow": lambda: csv.read_csv(path, csv.ReadOptions(use_threads=False)),
         }
         for peer, theirs in peers.items():

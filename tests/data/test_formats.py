@@ -1,3 +1,4 @@
+import contextlib
 import sys
 import zipfile
 from pathlib import Path
@@ -8,6 +9,8 @@ import polars as pl
 import pyreadstat
 import pytest
 import rdata
+from hypothesis import given
+from hypothesis import strategies as st
 from indelta import OM, Costs, Sequences, pdist, read
 from indelta.data.matrices import read_matrix
 from indelta.data.writing import as_text, write_table
@@ -242,6 +245,15 @@ def test_a_written_matrix_comes_back(tmp_path, suffix, labels):
 def test_a_bad_matrix_names_its_fault(saved, content, states, message):
     with pytest.raises(ValueError, match=message):
         read_matrix(saved(content), states=states)
+
+
+@given(st.lists(st.lists(st.sampled_from(["", "a", "b", "0", "1", '"']), max_size=4), max_size=5))
+def test_any_grid_is_a_square_matrix_or_refused(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "grid.csv"
+    path.write_text("\n".join(map(",".join, rows)))
+    with contextlib.suppress(ValueError):
+        labels, matrix = read_matrix(path)
+        assert matrix.shape == (len(set(labels)),) * 2
 
 
 def test_formulas_stay_text(tmp_path, capsys):

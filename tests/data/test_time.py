@@ -1,3 +1,4 @@
+import contextlib
 import datetime
 import io
 
@@ -143,6 +144,7 @@ def test_dates_that_could_be_read_two_ways():
         ("a,3,2,A", {}, "runs backwards, from 3 to 2"),
         ("a,3,,A", {}, "without an end.*window="),
         ("a,,3,A", {}, "case 'a' has no time in column 'start'"),
+        ("a,1,1e300,A", {}, "too large"),
         ("a,1,soon,A", {}, "'soon' in column 'end'"),
         ("a,2001-02-01,2001-02-30,A", {}, "'2001-02-30' in column 'end'"),
         ("a,1,2001-02-03,A", {}, "both hold dates"),
@@ -159,6 +161,45 @@ def test_dates_that_could_be_read_two_ways():
 def test_bad_spells_name_their_fault(rows, options, message):
     with pytest.raises(ValueError, match=message):
         spells(rows, **options)
+
+
+TIMES = st.sampled_from(
+    [
+        "",
+        "0",
+        "3",
+        "-2.5",
+        "1e300",
+        "inf",
+        "x",
+        "2001-03",
+        "2001-03-31",
+        "1/2/2001",
+        "2001-03-04 05:06",
+    ]
+)
+
+
+@given(
+    st.lists(st.tuples(TIMES, TIMES), min_size=1, max_size=2),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "unit": st.sampled_from([0.5, 0, "month", "hour", "observed"]),
+            "window": st.tuples(TIMES, TIMES),
+            "origin": st.sampled_from(["first", "calendar", "end"]),
+            "overlaps": st.just("last"),
+        },
+    ),
+    st.booleans(),
+)
+def test_any_times_are_read_or_refused(times, options, as_spells):
+    table = pd.DataFrame(times, columns=["start", "end"]).assign(id=1, state="A")
+    build = Sequences.from_spells if as_spells else Sequences.from_long
+    names = SPELLS if as_spells else {**LONG, "time": "start"}
+    with contextlib.suppress(ValueError):
+        durations = build(table, **names, **options, missing="state").encoded.durations
+        assert np.all((durations > 0) & (durations < np.inf))
 
 
 def test_long_data_shares_one_calendar():

@@ -157,7 +157,8 @@ class Dated(Layout):
             if self.date_format is None:
                 raise
             (found,) = times.read_times([column], self.decimal, self.dayfirst, None)
-        if records.dated and not times.is_dated(found) and times.is_whole(found):
+        numeric = not times.is_dated(found) and times.is_whole(found)
+        if records.dated and numeric and not np.any((found < 1000) | (found > 9999)):
             found = (found - 1970).astype("M8[Y]")  # a year of birth
         if times.is_dated(found) != records.dated:
             raise ValueError("origin and the times must both be dates, or both be numbers")

@@ -60,7 +60,7 @@ def read_times(
                     f"{columns[number].describe(int(unread.argmax()))} is not a number, nor a date "
                     'like the others; name the format, as in date_format="%d/%m/%y"'
                 )
-    return [_simplest(results[number]) for number in range(len(columns))]
+    return [_simplest(results[number], column) for number, column in enumerate(columns)]
 
 
 def _text(value: Any) -> str | None:
@@ -121,10 +121,15 @@ def _formats(texts: list[str | None], dayfirst: bool | None) -> list[str]:
     return list(dict.fromkeys(formats))
 
 
-def _simplest(times: NDArray[Any]) -> NDArray[Any]:
+def _simplest(times: NDArray[Any], column: Column) -> NDArray[Any]:
     """Instants that all fall at midnight are days. The year 9999 and infinity mean "open"."""
     if not is_dated(times):
-        return np.where(np.isinf(times), np.nan, times)
+        times = np.where(np.isinf(times), np.nan, times)
+        if (huge := abs(times) >= 2**53).any():
+            raise ValueError(
+                f"{column.describe(int(huge.argmax()))} is too large to count steps to"
+            )
+        return times
     days = times.astype("M8[D]")
     unknown = np.isnat(days) | (days >= np.datetime64("9999-01-01"))
     if np.datetime_data(times.dtype)[0] not in ("Y", "M"):
