@@ -3,6 +3,7 @@
 from indelta import datasets
 from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
+from indelta.alignment import Alignment, align
 from indelta.costs import Costs, Proximities
 from indelta.data import Sequences, read
 from indelta.measures import (
@@ -22,6 +23,7 @@ __all__ = [
     "LCS",
     "OM",
     "XTS",
+    "Alignment",
     "Costs",
     "Hamming",
     "Levenshtein",
@@ -32,6 +34,7 @@ __all__ = [
     "SharedTimeSubsequences",
     "SpellSubsequences",
     "__version__",
+    "align",
     "cdist",
     "datasets",
     "instruction_set",

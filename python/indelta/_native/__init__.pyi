@@ -4,6 +4,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
+from . import alignment as alignment
 from . import encode as encode
 from . import evolution as evolution
 from . import measures as measures

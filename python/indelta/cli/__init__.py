@@ -22,6 +22,7 @@ app = App(
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
 )
+app.command("indelta.cli.align:align", name="align", help="The edits between two sequences.")
 app.command(
     "indelta.cli.evolve:app",
     name="evolve",

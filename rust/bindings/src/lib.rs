@@ -1,5 +1,6 @@
 //! `indelta._native`: converts arguments, releases the GIL and maps errors. No algorithms.
 
+mod alignment;
 mod corpus;
 mod costs;
 mod encode;
@@ -22,6 +23,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::metric::metric;
+
+    #[pymodule_export]
+    use crate::alignment::alignment;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -92,6 +92,13 @@ impl Table<f64> {
         if valid { Ok(table) } else { Err(Error::Invalid(fault.into())) }
     }
 
+    /// Whether an entry depends only on whether its two symbols are equal.
+    pub fn is_flat(&self) -> bool {
+        let (same, other) = (self.unlisted_match, self.entries[self.entries.len() - 1]);
+        let expected = |a, b| if a == b && a < self.listed() { same } else { other };
+        (0..self.classes).all(|a| (0..self.classes).all(|b| self.row(a)[b] == expected(a, b)))
+    }
+
     pub fn largest(&self) -> f64 {
         self.values().fold(0.0, f64::max)
     }
@@ -130,6 +137,12 @@ impl Indels {
             Some(cost) => cost * symbols.len() as f64,
             None => symbols.iter().map(|&symbol| self.get(symbol)).sum(),
         }
+    }
+
+    /// No more than the cost of any of `symbols`.
+    pub fn cheapest(&self, symbols: &[Symbol]) -> f64 {
+        let each = symbols.iter().map(|&symbol| self.get(symbol));
+        self.uniform().unwrap_or_else(|| each.fold(f64::INFINITY, f64::min))
     }
 
     pub fn largest(&self) -> f64 {

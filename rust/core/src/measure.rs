@@ -29,6 +29,8 @@ pub struct Request {
     pub precision: Precision,
     pub queries: Shape,
     pub targets: Shape,
+    /// Insists on one layout, from a measure that has kernels for both.
+    pub layout: Option<Layout>,
 }
 
 impl Request {
@@ -97,6 +99,13 @@ impl<'a> Kernel<'a> {
 
     pub fn sharing_prefixes(self) -> Self {
         Self { shares_prefixes: true, ..self }
+    }
+
+    /// This kernel or `other`, whichever has less work to do on all the targets.
+    pub fn or_faster(self, other: Self, request: &Request) -> Self {
+        let work =
+            |kernel: &Self| kernel.work * request.targets.count.div_ceil(kernel.lanes) as f64;
+        if work(&other) < work(&self) { other } else { self }
     }
 
     /// A kernel that is fed like this one, and that scores by way of it.

@@ -7,6 +7,7 @@ pub mod affine;
 pub mod gain;
 pub mod groups;
 pub mod minplus;
+pub mod pair;
 pub mod positionwise;
 pub mod profile;
 pub mod subsequences;

@@ -6,9 +6,11 @@ use crate::Result;
 use crate::corpus::Symbol;
 use crate::costs::Costs;
 use crate::kernels::gain::Gains;
+use crate::kernels::pair::Pair;
 use crate::kernels::{affine, minplus};
 use crate::measure::{Kernel, Measure, Precision, Request};
 use crate::scale::Scale;
+use crate::simd::Level;
 
 pub struct Edit {
     /// Scaled by `scale`.
@@ -31,6 +33,12 @@ impl Edit {
         Self { costs, scale, exact_gains, rounded_gains, transposed }
     }
 
+    /// The measure for one pair at a time, which can also align it.
+    pub fn pair(&self, level: Level) -> Pair<'_> {
+        let gains = self.exact_gains.as_ref();
+        Pair { costs: &self.costs, factor: self.scale.factor, gains, level }
+    }
+
     /// The costs as gains in integer lanes, where `precision` allows any.
     fn gains(&self, precision: Precision) -> Option<&Gains> {
         if self.scale.whole || precision == Precision::Double {
@@ -48,11 +56,16 @@ impl Edit {
 impl Measure for Edit {
     fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
         let (costs, factor) = (&self.costs, self.scale.factor);
-        Ok(match self.gains(request.precision) {
+        let batch = match self.gains(request.precision) {
             gains if costs.gap_open > 0.0 => affine::kernel(costs, factor, gains, request),
             Some(gains) => gains.kernel(request),
             None => minplus::kernel(costs, factor, request),
-        })
+        };
+        let pair = match self.gains(request.precision) {
+            Some(gains) => Pair::whole(gains, request.level),
+            None => self.pair(request.level),
+        };
+        Ok(batch.or_faster(pair.kernel(request), request))
     }
 
     fn transposed(&self) -> Option<Arc<dyn Measure>> {

@@ -1,14 +1,15 @@
 //! Seeded inputs, and the comparison of a measure with its definition.
 
 use std::iter::repeat_n;
+use std::sync::Arc;
 
-use indelta_core::Control;
-use indelta_core::corpus::{Corpus, Symbol};
+use indelta_core::corpus::{Corpus, Layout, Shape, Symbol};
 use indelta_core::costs::{Costs, Table};
 use indelta_core::driver::Job;
 use indelta_core::driver::matrix::{Element, fill};
-use indelta_core::measure::Measure;
+use indelta_core::measure::{Kernel, Measure, Request};
 use indelta_core::simd::{Level, levels};
+use indelta_core::{Control, Result};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -82,5 +83,23 @@ pub fn assert_matches(
         for (&found, &(x, y, expected)) in found.iter().zip(&expected) {
             assert_close(found, expected, tolerance, (name, x, y));
         }
+    }
+}
+
+/// A measure that plans for a multitude of targets in one layout, and so takes its batch kernel.
+pub struct Batched(Arc<dyn Measure>, Layout);
+
+pub fn batched(measure: impl Measure + 'static, layout: Layout) -> Batched {
+    Batched(Arc::new(measure), layout)
+}
+
+impl Measure for Batched {
+    fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
+        let targets = Shape { count: 1 << 20, ..request.targets };
+        self.0.plan(&Request { targets, layout: Some(self.1), ..*request })
+    }
+
+    fn transposed(&self) -> Option<Arc<dyn Measure>> {
+        Some(Arc::new(Self(self.0.transposed()?, self.1)))
     }
 }

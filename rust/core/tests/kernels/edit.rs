@@ -1,4 +1,4 @@
-use indelta_core::corpus::{Corpus, Symbol};
+use indelta_core::corpus::{Corpus, Layout, Symbol};
 use indelta_core::costs::{Costs, Table};
 use indelta_core::driver::Job;
 use indelta_core::measure::Measure;
@@ -26,7 +26,8 @@ fn real_costs() -> impl Strategy<Value = Costs> {
 }
 
 fn check_edit(costs: &Costs, xs: &Rows, ys: &Rows, tolerance: f64) {
-    assert_matches(&Edit::new(costs), xs, ys, tolerance, |x, y| naive::edit(costs, x, y));
+    let measure = batched(Edit::new(costs), Layout::Steps);
+    assert_matches(&measure, xs, ys, tolerance, |x, y| naive::edit(costs, x, y));
 }
 
 fn check_hamming(costs: &Costs, xs: &Rows, ys: &Rows, tolerance: f64) {
@@ -146,5 +147,7 @@ fn profile_rows_that_were_dropped_are_built_again() {
     let short: Rows = vec![(0..600).map(|at| at % 450).collect()];
     let costs = constant_costs(1.0, 1.0);
     let expected = [0, 1].map(|row| naive::edit(&costs, &long[row], &short[0]));
-    assert_matches(&Edit::new(&costs), &long, &short, 0.0, |x, _| expected[x[0] as usize]);
+    assert_matches(&batched(Edit::new(&costs), Layout::Steps), &long, &short, 0.0, |x, _| {
+        expected[x[0] as usize]
+    });
 }

@@ -5,4 +5,5 @@ mod driver;
 mod edit;
 mod metric;
 mod naive;
+mod pair;
 mod subsequences;

@@ -1,0 +1,47 @@
+//! `indelta._native.alignment`: the best path of one pair.
+
+#[pyo3::pymodule(submodule)]
+pub mod alignment {
+    use indelta_core::corpus::Layout;
+    use indelta_core::driver::Job;
+    use indelta_core::kernels::pair::{Alignment, Step};
+    use indelta_core::measures::Edit;
+    use indelta_core::simd;
+    use numpy::PyArray1;
+    use pyo3::prelude::*;
+
+    use crate::corpus::Corpus;
+    use crate::costs::Costs;
+    use crate::run::Run;
+
+    /// The distance of the first sequences of `x` and `y`, their path in the letters `=XID`, and the
+    /// cost of each of its steps.
+    #[pyfunction]
+    fn align<'py>(
+        py: Python<'py>,
+        costs: &Costs,
+        x: &Corpus,
+        y: &Corpus,
+        run: &Run,
+    ) -> PyResult<(f64, String, Bound<'py, PyArray1<f64>>)> {
+        let brief = Job::Rectangle(&x.0, &y.0).is_brief();
+        let (Alignment { distance, costs, .. }, path) = run.watch_unless(brief, py, |control| {
+            let (x, y) = (x.0.in_layout(Layout::Steps)?, y.0.in_layout(Layout::Steps)?);
+            let (x, y) = (x.get(0).symbols, y.get(0).symbols);
+            let alignment = Edit::new(&costs.0).pair(simd::active().1).align(x, y, control)?;
+            let path = spelled(&alignment.steps, x.iter(), y.iter());
+            Ok((alignment, path))
+        })?;
+        Ok((distance, path, PyArray1::from_vec(py, costs)))
+    }
+
+    fn spelled<I: Iterator<Item: Eq>>(steps: &[Step], mut x: I, mut y: I) -> String {
+        let letter = |step: &Step| match step {
+            Step::Pair if x.next() == y.next() => Some('='),
+            Step::Pair => Some('X'),
+            Step::Insert => y.next().and(Some('I')),
+            Step::Delete => x.next().and(Some('D')),
+        };
+        steps.iter().filter_map(letter).collect()
+    }
+}

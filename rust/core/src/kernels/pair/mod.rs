@@ -1,0 +1,136 @@
+//! Edit distance and alignment of one pair, whose own anti-diagonals fill the lanes.
+
+mod band;
+mod forms;
+mod strip;
+mod trace;
+
+use band::Band;
+use forms::{Differences, Form, Totals, largest_difference};
+use strip::{Strips, VECTORS, selects};
+pub use trace::Step;
+
+use super::gain::Gains;
+use crate::corpus::Symbol;
+use crate::costs::Costs;
+use crate::measure::{Batch, Kernel, Request};
+use crate::simd::{Lane, Level};
+use crate::{Control, Result};
+
+const PURPOSE: &str = "a pair of sequences this long";
+
+/// Costs that were scaled by `factor`, with their gains if they have any.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub costs: &'a Costs,
+    pub factor: f64,
+    pub gains: Option<&'a Gains>,
+    pub level: Level,
+}
+
+/// The cheapest way to turn one sequence into another.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Alignment {
+    pub distance: f64,
+    pub steps: Vec<Step>,
+    /// The cost of each step. The first step of a gap pays for its opening.
+    pub costs: Vec<f64>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn whole(gains: &'a Gains, level: Level) -> Self {
+        Self { costs: &gains.costs, factor: gains.factor, gains: Some(gains), level }
+    }
+
+    pub fn kernel(self, request: &Request) -> Kernel<'a> {
+        Kernel::new(1, self.work(request), move |Batch { queries, targets, out, control }| {
+            for (query, out) in queries.iter().zip(out) {
+                *out = self.distance(query.symbols, targets[0].symbols, control)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn distance(self, x: &[Symbol], y: &[Symbol], control: &Control) -> Result<f64> {
+        Ok(if x == y { 0.0 } else { self.solve(x, y, false, control)?.0 / self.factor })
+    }
+
+    pub fn align(self, x: &[Symbol], y: &[Symbol], control: &Control) -> Result<Alignment> {
+        let (cost, steps) = self.solve(x, y, true, control)?;
+        let (mut x, mut y, mut previous) = (x, y, Step::Pair);
+        let costs = steps.iter().map(|&step| {
+            let opens = std::mem::replace(&mut previous, step) != step && step != Step::Pair;
+            let price = step.price(self.costs, x, y);
+            x = &x[usize::from(step != Step::Insert)..];
+            y = &y[usize::from(step != Step::Delete)..];
+            (price + if opens { self.costs.gap_open } else { 0.0 }) / self.factor
+        });
+        Ok(Alignment { distance: cost / self.factor, costs: costs.collect(), steps })
+    }
+
+    /// The time for an average pair, in the cells of a batch kernel for linear gaps.
+    fn work(self, request: &Request) -> f64 {
+        let (lanes, table) = match self.gains.map(|gains| (largest_difference(gains), gains)) {
+            Some((most, gains)) if u8::holds(most) => (u8::count(self.level), &gains.table),
+            Some((most, gains)) if u16::holds(most) => (u16::count(self.level), &gains.table),
+            _ => (f64::count(self.level), &self.costs.substitution),
+        };
+        let lookup = match table.classes() {
+            _ if table.is_flat() => 0.0,
+            symbols if selects(symbols, lanes) => 0.6 * symbols as f64,
+            _ => 3.0 * lanes as f64,
+        };
+        let cell = if self.costs.gap_open > 0.0 { 4.0 } else { 2.0 };
+        let height = (VECTORS * lanes) as f64;
+        let (rows, columns) = (request.queries.mean_steps, request.targets.mean_steps);
+        let steps = (rows / height).ceil() * columns + rows;
+        1000.0 + steps * VECTORS as f64 * (cell + lookup)
+    }
+
+    /// The scaled cost, and if `traced` its path, in the narrowest lanes that are exact.
+    fn solve(
+        self,
+        x: &[Symbol],
+        y: &[Symbol],
+        traced: bool,
+        control: &Control,
+    ) -> Result<(f64, Vec<Step>)> {
+        let last_symbol = [x, y].map(|side| side.iter().copied().max().unwrap_or(0));
+        let last_symbol = last_symbol[0].max(last_symbol[1]);
+        let task = Task { x, y, last_symbol, traced, level: self.level, control };
+        let most = |gains| largest_difference(gains).max(last_symbol.into());
+        match (self.gains.map(|gains| (gains, most(gains))), self.costs.gap_open > 0.0) {
+            (Some((gains, most)), false) if u8::holds(most) => {
+                task.run(Differences::<u8, false>::new(gains))
+            }
+            (Some((gains, most)), true) if u8::holds(most) => {
+                task.run(Differences::<u8, true>::new(gains))
+            }
+            (Some((gains, most)), false) if u16::holds(most) => {
+                task.run(Differences::<u16, false>::new(gains))
+            }
+            (Some((gains, most)), true) if u16::holds(most) => {
+                task.run(Differences::<u16, true>::new(gains))
+            }
+            (_, false) => task.run(Totals::<false>(self.costs)),
+            (_, true) => task.run(Totals::<true>(self.costs)),
+        }
+    }
+}
+
+struct Task<'a> {
+    x: &'a [Symbol],
+    y: &'a [Symbol],
+    last_symbol: Symbol,
+    traced: bool,
+    level: Level,
+    control: &'a Control,
+}
+
+impl Task<'_> {
+    fn run(self, form: impl Form) -> Result<(f64, Vec<Step>)> {
+        let strips = Strips::new(form, (self.x, self.y), self.last_symbol, self.level)?;
+        let band = Band::new(strips, self.control);
+        if self.traced { trace::trace(&band) } else { Ok((band.distance(|_| ())?, Vec::new())) }
+    }
+}
