@@ -4,6 +4,7 @@ from indelta import datasets
 from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
 from indelta.alignment import Alignment, align
+from indelta.auditing import audit, pivot_loss
 from indelta.costs import Costs, Proximities
 from indelta.data import Sequences, read
 from indelta.measures import (
@@ -35,9 +36,11 @@ __all__ = [
     "SpellSubsequences",
     "__version__",
     "align",
+    "audit",
     "cdist",
     "datasets",
     "instruction_set",
     "pdist",
+    "pivot_loss",
     "read",
 ]

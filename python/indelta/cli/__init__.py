@@ -28,6 +28,7 @@ app.command(
     name="evolve",
     help="Model insertions and deletions in DNA and proteins.",
 )
+app.command("indelta.cli.audit:audit", name="audit", help="Whether a distance is a metric.")
 app.command("indelta.cli.pdist:pdist", name="pdist", help="Distances between all sequences.")
 
 

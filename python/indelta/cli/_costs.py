@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,20 +14,38 @@ from indelta.data import Sequences
 
 _ESTIMATED: dict[str, Callable[[Sequences], Costs]] = {"transition-rates": Costs.transition_rates}
 
+# Each model takes the text after its colon, and those of the options that are named beside it.
+_MODELS: dict[str, tuple[Callable[..., Costs], tuple[str, ...]]] = {
+    "keyboard": (lambda rows, **given: Costs.keyboard(_layout(rows), **given), ("steps",)),
+    "dna": (lambda costs: _nucleotides(costs, rna=False), ()),
+    "rna": (lambda costs: _nucleotides(costs, rna=True), ()),
+    "scores": (Costs.from_scores, ("gap", "gap_open")),
+    "graph": (lambda path, **given: Costs.from_graph(_edges(path), **given), ("steps",)),
+    "transitions": (lambda path, **given: _transitions(path, **given), ("steps",)),
+}
+_NEED_A_FILE = ("scores", "graph", "transitions")
+
 
 @Parameter(name="*", group="Costs")
 @dataclass(frozen=True, kw_only=True)
 class CostOptions:
     costs: str | None = None
-    """A file with a labelled cost matrix, one number for every mismatch, or transition-rates."""
+    """A file with a labelled cost matrix, one number for every mismatch, transition-rates,
+    keyboard, keyboard:LAYOUT, dna, rna, dna:TRANSITION,TRANSVERSION, scores:BLOSUM62, scores:FILE,
+    graph:FILE or transitions:FILE."""
     indel: float | None = None
-    """The cost of an insertion or deletion. By default, half the largest substitution cost."""
+    """The cost of an insertion or deletion. By default, the model's own, or else half the largest
+    substitution cost."""
     insertion: float | None = None
     """The cost of an insertion alone."""
     deletion: float | None = None
     """The cost of a deletion alone."""
     gap_open: float | None = None
-    """What each gap costs beyond its indels."""
+    """What each gap costs beyond its indels; with scores, what it takes off the score."""
+    gap: float | None = None
+    """With scores: what each symbol of a gap takes off the score. By default 4."""
+    steps: int | None = None
+    """With keyboard, graph or transitions: the length of the random walk. By default 1."""
     missing_cost: float | None = None
     """The cost between the missing state and any other."""
 
@@ -36,24 +54,79 @@ class CostOptions:
 
     def build(self, seqs: Sequences | None) -> Costs:
         """The costs that the options describe. Estimated ones come from `seqs`."""
-        gaps: dict[str, Any] = {"insertion": self.insertion, "deletion": self.deletion}
-        costs = self._substitutions(seqs).with_indel(self.indel, gap_open=self.gap_open, **gaps)
+        if self.costs is None:
+            raise ValueError(f"this needs --costs: {_choices()}")
+        names = ("indel", "insertion", "deletion", "gap_open", "gap", "steps")
+        options = {name: value for name in names if (value := getattr(self, name)) is not None}
+        model, _, argument = self.costs.partition(":")
+        if model in _MODELS and not Path(self.costs).is_file():
+            costs = _from_model(model, argument, options)
+        else:
+            costs = _from_data(self.costs, seqs)
+        for name in options.keys() & {"gap", "steps"}:
+            raise ValueError(f"--{name} does not go with --costs {self.costs}")
+        costs = costs.with_indel(**options)
         return costs if self.missing_cost is None else costs.with_missing(self.missing_cost)
 
-    def _substitutions(self, seqs: Sequences | None) -> Costs:
-        if self.costs is None:
-            raise ValueError("this needs --costs: a file, a number or transition-rates")
-        if self.costs in _ESTIMATED:
-            if seqs is None:
-                raise ValueError(f"--costs {self.costs} needs sequences to estimate the costs from")
-            return _ESTIMATED[self.costs](seqs)
-        if Path(self.costs).exists():
-            return Costs.read(self.costs)
-        try:
-            mismatch = float(self.costs)
-        except ValueError:
-            names = ", ".join(_ESTIMATED)
-            raise ValueError(
-                f"--costs {self.costs} is not a file, a number or one of: {names}"
-            ) from None
-        return Costs(mismatch, indel=mismatch / 2)
+
+def _choices() -> str:
+    return f"a file, a number or one of: {', '.join([*_ESTIMATED, *_MODELS])}"
+
+
+def _from_data(source: str, seqs: Sequences | None) -> Costs:
+    if source in _ESTIMATED:
+        if seqs is None:
+            raise ValueError(f"--costs {source} needs sequences to estimate the costs from")
+        return _ESTIMATED[source](seqs)
+    if Path(source).exists():
+        return Costs.read(source)
+    try:
+        mismatch = float(source)
+    except ValueError:
+        raise ValueError(f"--costs {source} is not {_choices()}") from None
+    return Costs(mismatch, indel=mismatch / 2)
+
+
+def _from_model(model: str, argument: str, options: dict[str, Any]) -> Costs:
+    """Takes out of `options` those that the model uses."""
+    make, own = _MODELS[model]
+    if model in _NEED_A_FILE and not argument:
+        raise ValueError(f"--costs {model} needs a file, as in {model}:FILE")
+    if model == "scores" and options.keys() & {"indel", "insertion", "deletion"}:
+        raise ValueError("scores fix the indel costs; give the gap penalty as --gap")
+    return make(argument, **{name: options.pop(name) for name in own if name in options})
+
+
+def _layout(rows: str) -> str | list[str]:
+    return rows.split("/") if "/" in rows else rows or "qwerty"
+
+
+def _nucleotides(costs: str, *, rna: bool) -> Costs:
+    try:
+        transition, transversion = map(float, (costs or "1,1").split(","))
+    except ValueError:
+        raise ValueError(
+            f"give the costs of a transition and a transversion, such as 1,2, not {costs}"
+        ) from None
+    return Costs.nucleotides(transition=transition, transversion=transversion, rna=rna)
+
+
+def _transitions(path: str, steps: int = 1) -> Costs:
+    from indelta.data.matrices import read_matrix
+
+    states, matrix = read_matrix(path)
+    return Costs.from_transitions(matrix, states, steps=steps)
+
+
+def _edges(path: str) -> list[list[Hashable]]:
+    from indelta.data.labels import canonical
+    from indelta.data.tables import File
+
+    file = File(path=Path(path))
+    with file.blamed():
+        cells = ([canonical(cell) for cell in row] for row in file.rows())
+        rows = [kept for row in cells if (kept := [cell for cell in row if cell is not None])]
+        names = [[str(cell).lower() for cell in row] for row in rows[:1]]
+        if names not in ([["from", "to"]], [["source", "target"]]):
+            raise ValueError("a list of edges begins with the header from,to")
+        return rows[1:]

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indelta._alphabet import Alphabet
 from indelta._findings import Findings, examine
@@ -23,6 +24,17 @@ ROUNDING = 1e-12
 
 STAND_INS = 3
 """Unlisted states all cost the same, and no axiom speaks of more than three things."""
+
+
+def undercuts(cheap: Floats, dear: Floats) -> NDArray[np.bool_]:
+    """Where `cheap` is below `dear` by more than rounding."""
+    return cheap < dear / (1 + ROUNDING)
+
+
+def greatest_ratio(dear: Floats, cheap: Floats) -> float:
+    """The greatest `dear / cheap` that is not rounding, and at least 1."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.max(dear / cheap, where=undercuts(cheap, dear), initial=1))
 
 
 def stand_ins(alphabet: Alphabet) -> States:
@@ -82,6 +94,12 @@ class EffectiveCosts:
         matrix = np.pad(self.substitution, (0, 1))
         matrix[:-1, -1], matrix[-1, :-1] = opening + self.deletion, opening + self.insertion
         return np.asarray(np.minimum(matrix, matrix[:, -1:] + matrix[-1:, :]))
+
+    @cached_property
+    def is_unused(self) -> NDArray[np.bool_]:
+        """Which substitutions cost more than a deletion and an insertion."""
+        states = len(self.states)
+        return undercuts(self.matrix[:states, :states], self.substitution)
 
     @cached_property
     def findings(self) -> Findings:

@@ -22,6 +22,7 @@ from indelta.data.labels import listed
 if TYPE_CHECKING:
     import pandas as pd
 
+    from indelta.costs.repair import ClosureReport
     from indelta.costs.walks import Graph
     from indelta.data.sequences import SequencesLike
 
@@ -100,9 +101,8 @@ class Costs:
         costs._parts = _settled(parts)
         return costs
 
-    @classmethod
+    @staticmethod
     def read(
-        cls,
         path: str | os.PathLike[str],
         *,
         states: Iterable[Hashable] | None = None,
@@ -110,18 +110,18 @@ class Costs:
         insertion: Indels | None = None,
         deletion: Indels | None = None,
         missing: float | None = None,
-        gap_open: float = 0,
+        gap_open: float | None = None,
         **format_options: Any,
-    ) -> Self:
+    ) -> Costs:
         """Reads a square table whose first row and column name the states.
 
-        A table without labels needs `states`. `format_options` are those of `indelta.read`.
+        A table without labels needs `states`. Gap costs that are given win over any that `write`
+        left in the file. `format_options` are those of `indelta.read`.
         """
-        from indelta.data.matrices import read_matrix
+        from indelta.costs import files
 
-        labels, matrix = read_matrix(path, states=states, **format_options)
-        gaps: dict[str, Any] = {"indel": indel, "insertion": insertion, "deletion": deletion}
-        return cls(matrix, labels, missing=missing, gap_open=gap_open, **gaps)
+        gaps = {"indel": indel, "insertion": insertion, "deletion": deletion, "gap_open": gap_open}
+        return files.read(path, states, gaps, missing, format_options)
 
     @staticmethod
     def transition_rates(
@@ -272,6 +272,44 @@ class Costs:
             )
         states, table = tables.with_missing(states, table.copy(), cost)
         return self.from_classes(ByClass(states, table, deletion, insertion, gap_open, is_open))
+
+    def closure(
+        self,
+        *,
+        gaps: bool = True,
+        symmetric: bool = False,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> Costs:
+        """These costs with each edit lowered to its cheapest chain of edits, the gap included.
+
+        Their distance is the largest below this one that keeps the triangle inequality. Without
+        `gaps`, only substitutions are chained, as `Hamming` needs. With `symmetric`, each edit
+        first takes the cheaper of its two directions.
+        """
+        running: dict[str, Any] = {"workers": workers, "progress": progress}
+        return self.closure_report(gaps=gaps, symmetric=symmetric, **running).costs
+
+    def closure_report(
+        self,
+        *,
+        gaps: bool = True,
+        symmetric: bool = False,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> ClosureReport:
+        """The `closure`, with each entry that it lowers and the chain that does so."""
+        from indelta.costs.effective import EffectiveCosts
+        from indelta.costs.repair import ClosureReport
+
+        table = EffectiveCosts(self, gaps)
+        return ClosureReport(table, symmetric=symmetric, workers=workers, progress=progress)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Saves the whole model, gap costs included, as a table that `read` takes back."""
+        from indelta.costs import files
+
+        files.write(self, path)
 
     @property
     def states(self) -> States:

@@ -52,7 +52,7 @@ def from_matrix(matrix: Any, states: Iterable[Hashable] | None) -> tuple[States,
     """Substitution costs from a labelled frame, or from a square array with its states."""
     labels, values = labelled(matrix, states, "cost")
     for row, column in np.argwhere(~(values >= 0))[:1]:
-        checked_cost(values[row, column], _entry(labels[row], labels[column]))
+        checked_cost(values[row, column], entry(labels[row], labels[column]))
     for row in np.flatnonzero(values.diagonal())[:1]:
         raise _costly_match(labels[row], values[row, row])
     return labels, values + 0.0
@@ -104,10 +104,10 @@ def from_pairs(
     alphabet = Alphabet(states)
     matrix = np.full((len(states), len(states)), math.nan)
     for (a, b), value in pairs.items():
-        cost, row, column = checked_cost(value, _entry(a, b)), alphabet.find(a), alphabet.find(b)
+        cost, row, column = checked_cost(value, entry(a, b)), alphabet.find(a), alphabet.find(b)
         if row is None or column is None:
             raise ValueError(
-                f"{_entry(a, b)} is given, but states= lacks {a if row is None else b!r}"
+                f"{entry(a, b)} is given, but states= lacks {a if row is None else b!r}"
             )
         if row == column and cost:
             raise _costly_match(a, cost)
@@ -166,12 +166,12 @@ def indel_costs(given: Indels | None, name: str, states: States) -> Floats:
     return costs
 
 
-def _entry(a: Hashable, b: Hashable) -> str:
+def entry(a: Hashable, b: Hashable) -> str:
     return f"the cost from {a!r} to {b!r}"
 
 
 def _costly_match(state: Hashable, cost: float) -> ValueError:
     return ValueError(
-        f"{_entry(state, state)} is {cost:g}, but a state must match itself at no cost, "
+        f"{entry(state, state)} is {cost:g}, but a state must match itself at no cost, "
         "or equal sequences would be apart"
     )

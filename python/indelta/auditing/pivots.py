@@ -1,0 +1,151 @@
+"""What an index that trusts the triangle inequality would lose."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta.auditing.finite import TOLERANCE, sequence_at
+from indelta.auditing.wording import distance, shown
+from indelta.costs.tables import Floats, checked_cost
+from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.measures import Measure
+from indelta.pairwise import cdist
+
+_OWN_QUERIES = 300
+_CELLS_AT_ONCE = 2**24
+
+
+class LostMatch(NamedTuple):
+    """A match that is pruned because its distance to a pivot is too unlike the query's."""
+
+    query: Any
+    match: Any
+    pivot: Any
+    distance: float
+    query_to_pivot: float
+    match_to_pivot: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PivotLoss:
+    """The true matches within `radius`, and those that pivot pruning drops."""
+
+    radius: float
+    queries: int
+    pivots: int
+    matches: int
+    lost_pairs: NDArray[np.int64]
+    """The row of the query and the row in the corpus, for each lost match."""
+    example: LostMatch | None
+
+    @property
+    def lost(self) -> int:
+        return len(self.lost_pairs)
+
+    @property
+    def share(self) -> float:
+        """The share of the true matches that are lost."""
+        return self.lost / max(self.matches, 1)
+
+    def __repr__(self) -> str:
+        summary = (
+            f"A conventional index would lose {self.lost:,} of {self.matches:,} matches "
+            f"({self.share:.1%}): radius {self.radius:g}, queries {self.queries:,}, "
+            f"pivots {self.pivots:,}."
+        )
+        if self.example is None:
+            return summary
+        query, match, pivot, apart, query_to_pivot, match_to_pivot = self.example
+        return (
+            f"{summary}\n  {distance(query, match)} = {apart:g}, but they are {query_to_pivot:g} "
+            f"and {match_to_pivot:g} from the pivot {shown(pivot)}, so the match is pruned."
+        )
+
+
+def pivot_loss(
+    seqs: SequencesLike,
+    measure: Measure,
+    *,
+    radius: float,
+    queries: SequencesLike | None = None,
+    pivots: int | SequencesLike = 16,
+    seed: int | None = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> PivotLoss:
+    """The matches that a conventional metric index would drop from a radius search of `seqs`.
+
+    Such an index discards x when |d(query, p) − d(x, p)| exceeds the radius for some pivot p.
+
+    Args:
+        seqs: The corpus.
+        measure: The distance.
+        radius: The greatest distance of a match.
+        queries: By default, up to 300 random rows of the corpus, each searching the other rows.
+        pivots: How many rows to draw from the corpus, or the pivots themselves.
+        seed: Fixes both draws.
+        workers: The number of threads; all cores by default.
+        progress: Whether to show a bar. By default, long work does in a terminal or notebook.
+    """
+    corpus, random = as_sequences(seqs), np.random.default_rng(seed)
+    reach = checked_cost(radius, "radius") * (1 + TOLERANCE)
+
+    def drawn(count: int) -> NDArray[np.int64]:
+        return np.sort(random.choice(len(corpus), min(count, len(corpus)), replace=False))
+
+    def between(a: Sequences, b: Sequences) -> Floats:
+        return cdist(a, b, measure, workers=workers, progress=progress)
+
+    if isinstance(pivots, int | np.integer):
+        if operator.index(pivots) < 1:
+            raise ValueError(f"pivots must be at least 1, not {pivots}")
+        pivots = corpus[drawn(int(pivots))]
+    pivots = as_sequences(pivots)
+    source = corpus if queries is None else as_sequences(queries)
+    query_rows = drawn(_OWN_QUERIES) if queries is None else np.arange(len(source))
+    corpus_table = between(corpus, pivots)
+
+    matches, lost, example = 0, [np.empty((0, 2), np.int64)], None
+    step = max(1, _CELLS_AT_ONCE // max(1, len(corpus)))
+    for start in range(0, len(query_rows), step):
+        rows = query_rows[start : start + step]
+        asked = source[rows]
+        apart, query_table = between(asked, corpus), between(asked, pivots)
+        within = apart <= reach
+        if queries is None:
+            within[np.arange(len(rows)), rows] = False
+        qs, xs = np.nonzero(within)
+        culprits = _pruning_pivots(query_table, qs, corpus_table, xs, reach)
+        pruned = np.flatnonzero(culprits >= 0)
+        matches += len(qs)
+        lost.append(np.column_stack((rows[qs[pruned]], xs[pruned])))
+        if example is None and len(pruned):
+            q, x, p = (int(each[pruned[0]]) for each in (qs, xs, culprits))
+            names = sequence_at(asked, q), sequence_at(corpus, x), sequence_at(pivots, p)
+            distances = apart[q, x], query_table[q, p], corpus_table[x, p]
+            example = LostMatch._make((*names, *map(float, distances)))
+    return PivotLoss(
+        radius=radius,
+        queries=len(query_rows),
+        pivots=len(pivots),
+        matches=matches,
+        lost_pairs=np.concatenate(lost),
+        example=example,
+    )
+
+
+def _pruning_pivots(
+    query_table: Floats, qs: NDArray[np.intp], table: Floats, xs: NDArray[np.intp], reach: float
+) -> NDArray[np.intp]:
+    """For each pair of `qs` and `xs`, a pivot that prunes it, or -1."""
+    culprits = np.full(len(qs), -1)
+    for pivot in range(table.shape[1]):
+        a, b = query_table[qs, pivot], table[xs, pivot]
+        # Nothing is subtracted, so two infinite distances give no bound.
+        culprits[np.maximum(a, b) / (1 + TOLERANCE) > np.minimum(a, b) + reach] = pivot
+    return culprits

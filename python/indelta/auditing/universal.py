@@ -1,0 +1,106 @@
+"""The audit of a measure over all sequences: a theorem, or else a search for a counterexample."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from indelta.auditing.finite import Settings, audit_listed, beyond, strings
+from indelta.auditing.report import Audit, from_findings
+from indelta.costs.effective import EffectiveCosts, greatest_ratio, stand_ins
+from indelta.data.labels import listed
+from indelta.measures import Measure
+
+_SCOPE = "all sequences"
+
+# Each round adds the strings of up to this length over this many letters. Small rounds come
+# first, so that a witness is short.
+_ROUNDS = (
+    {2: 3},
+    {3: 3},
+    {1: 100, 2: 8, 3: 4, 4: 3, 6: 2},
+)
+_DURATIONS = (1, 3, 9, 27)
+
+
+def audit_measure(measure: Measure, settings: Settings) -> Audit:
+    proved = measure.axioms
+    if proved.decided_by is not None:
+        return _from_table(proved.decided_by, proved.reason)
+    report = Audit(
+        scope=_SCOPE,
+        triangular=proved.triangular,
+        symmetric=proved.symmetric,
+        separating=proved.separating,
+        finite=proved.finite,
+        reason=proved.reason,
+    )
+    if proved.is_metric:
+        return report
+    settings = replace(settings, sample=None, progress=False)
+    for candidates in _candidates(measure):
+        try:
+            found = audit_listed(measure, candidates, "", settings)
+        except ValueError:  # a measure may refuse some sequences, such as the empty one
+            continue
+        among = f"{len(candidates):,} short sequences over {listed(found.alphabet)}"
+        found = replace(beyond(found, proved), scope=_SCOPE, among=among, reason=proved.reason)
+        if _evidence(found) > _evidence(report):
+            report = found
+        if report.violations:
+            break
+    return report
+
+
+def _evidence(report: Audit) -> tuple[bool, int, int]:
+    pairs = (report.asymmetric_pair is not None) + (report.zero_pair is not None)
+    return report.violations > 0, pairs, report.triples
+
+
+def _from_table(table: EffectiveCosts, reason: str) -> Audit:
+    own, others = table.costs.states, table.states[len(table.costs.states) :]
+    parts = [f"the {len(own):,} states {listed(own, 6)}"] * bool(own)
+    parts += [f"{listed(others)} for any unlisted states"] * bool(others) + ["the gap"] * table.gaps
+    report = from_findings(
+        table.findings,
+        table.matrix,
+        table.sequence,
+        scope=_SCOPE if table.gaps else f"{_SCOPE} of one length",
+        among="; ".join(parts),
+        alphabet=table.states,
+        reason=reason,
+        table=table,
+    )
+    if not (report.violations and table.gaps and table.costs.gap_open):
+        return report
+    # A long gap pays its opening only once, so its ratio tends to that of the indels alone.
+    deletion, insertion, substitution = table.deletion, table.insertion, table.substitution
+    relaxation = max(
+        report.relaxation,
+        greatest_ratio(deletion, (substitution + deletion).min(axis=1)),
+        greatest_ratio(insertion, (substitution.T + insertion).min(axis=1)),
+    )
+    return replace(report, relaxation=relaxation)
+
+
+def _candidates(measure: Measure) -> Iterator[list[tuple[Hashable, ...]]]:
+    """Growing lists of distinct sequences. The empty one comes last, as it tells users least."""
+    proved, alphabet = measure.axioms, measure.alphabet
+    suspects = [tuple(suspect) for suspect in proved.suspects]
+    letters = list(dict.fromkeys(itertools.chain(*suspects, alphabet.states, stand_ins(alphabet))))
+    additions = [
+        [each for n, count in sizes.items() for each in strings(letters[:count], range(1, n + 1))]
+        for sizes in _ROUNDS
+    ]
+    spells = [(letter,) * duration for letter in letters[:2] for duration in _DURATIONS]
+    additions[-1] += [*spells, *(a + b for a in spells for b in spells)]
+    additions.append([()])
+    pool: dict[tuple[Hashable, ...], None] = dict.fromkeys(filter(None, suspects))
+    for addition in additions:
+        pool.update(dict.fromkeys(addition))
+        if not proved.one_length:
+            yield list(pool)
+    if proved.one_length:
+        groups = (list(group) for _, group in itertools.groupby(sorted(pool, key=len), len))
+        yield from (group for group in groups if len(group) > 1)

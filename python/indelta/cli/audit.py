@@ -1,0 +1,144 @@
+"""`indelta audit`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from cyclopts import Parameter
+
+import indelta
+from indelta._files import whole_file
+from indelta.auditing import Audit
+from indelta.cli._input import Input
+from indelta.cli._measure import MeasureOptions
+from indelta.cli._running import Running
+from indelta.data.matrices import read_matrix
+from indelta.measures.base import Measure, Normalisable
+
+NOT_A_METRIC = 1
+
+
+@Parameter(name="*", group="What a metric index would lose")
+@dataclass(frozen=True, kw_only=True)
+class Pruning:
+    radius: float | None = None
+    """Count the matches within this distance that pivot pruning drops from a search of the file."""
+    queries: Path | None = None
+    """A file of queries. By default, 300 of the sequences search the others."""
+    pivots: int = 16
+    """The number of random pivots."""
+
+
+def audit(
+    file: Path | None = None,
+    /,
+    *,
+    distances: Path | None = None,
+    letters: str | None = None,
+    lengths: str | None = None,
+    sample: int = 5000,
+    seed: int = 0,
+    tolerance: float | None = None,
+    strict: Annotated[bool, Parameter(negative=())] = False,
+    repair: Path | None = None,
+    plot: Path | None = None,
+    pruning: Pruning = Pruning(),
+    measure: MeasureOptions = MeasureOptions(),
+    reading: Input = Input(),
+    running: Running = Running(),
+) -> int:
+    """Say whether a distance is a metric. The exit status is 1 if a verdict is non-metric.
+
+    Args:
+        file: Sequences to audit the measure on, after its verdict over all sequences.
+        distances: Audit finished distances in place of a measure: a .npy file, or a labelled table.
+        letters: Also audit every string of these characters, or of states with commas between.
+        lengths: The lengths of those strings, with commas between.
+        sample: Of more sequences or rows than this, a random choice of this many is checked.
+        seed: Fixes every random choice.
+        tolerance: The share by which distances may differ through rounding.
+        strict: Exit with 1 on every verdict but metric: also pseudo-, quasi- and unknown.
+        repair: Write the closure of the costs to this table, which --costs reads.
+        plot: Draw the costs to this picture, with the offending entries marked.
+    """
+    options: dict[str, Any] = {"seed": seed, **running.keywords()}
+    limits: dict[str, Any] = {"sample": sample, "tolerance": tolerance, **options}
+    if distances is None and file is not None and file.suffix.lower() == ".npy":
+        distances, file = file, None
+    notes: list[object] = []
+    if distances is not None:
+        others = (file, letters, lengths, repair, plot)
+        if any(others) or measure != MeasureOptions() or pruning != Pruning():
+            raise ValueError("finished distances are audited alone, without a measure or its data")
+        reports = [indelta.audit(_read_distances(distances), **limits)]
+    else:
+        if file is None and measure == MeasureOptions():
+            raise ValueError("give something to audit: --costs, --measure, --distances or a file")
+        if pruning != Pruning() and (file is None or pruning.radius is None):
+            raise ValueError("the loss of an index needs a file of sequences and --radius")
+        seqs = None if file is None else reading.read(file)
+        chosen = measure.build(seqs)
+        reports = [indelta.audit(chosen, **limits)]
+        if letters is not None or lengths is not None:
+            reports.append(indelta.audit(chosen, **_strings(letters, lengths), **limits))
+        if seqs is not None:
+            reports.append(indelta.audit(chosen, on=seqs, **limits))
+        if seqs is not None and pruning.radius is not None:
+            asked = None if pruning.queries is None else reading.read(pruning.queries)
+            search: dict[str, Any] = {"queries": asked, "pivots": pruning.pivots, **options}
+            notes.append(indelta.pivot_loss(seqs, chosen, radius=pruning.radius, **search))
+        if repair is not None or plot is not None:
+            notes += _write_costs(chosen, repair, plot, running)
+    print(*reports, *notes, sep="\n\n")
+    return NOT_A_METRIC if any(_fails(report, strict) for report in reports) else 0
+
+
+def _fails(report: Audit, strict: bool) -> bool:
+    return not report.is_metric if strict else report.verdict == "non-metric"
+
+
+def _strings(letters: str | None, lengths: str | None) -> dict[str, Any]:
+    if letters is None or lengths is None:
+        raise ValueError("--letters and --lengths go together")
+    if not all(length.strip().isdecimal() for length in lengths.split(",")):
+        raise ValueError(f"--lengths takes whole numbers such as 0,1,2, not {lengths}")
+    return {
+        "letters": letters.split(",") if "," in letters else letters,
+        "lengths": [int(length) for length in lengths.split(",")],
+    }
+
+
+def _read_distances(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        try:
+            values = np.lib.format.open_memmap(path, mode="r")
+        except ValueError as error:
+            raise ValueError(f"{path} is not a NumPy array of distances: {error}") from None
+        if values.dtype.kind not in "fiub" or values.ndim == 0:
+            raise ValueError(f"{path} holds {values.dtype} in {values.shape}, not distances")
+        return values
+    import pandas as pd
+
+    labels, matrix = read_matrix(path)
+    return pd.DataFrame(matrix, index=list(labels), columns=list(labels))
+
+
+def _write_costs(
+    measure: Measure, repair: Path | None, plot: Path | None, running: Running
+) -> list[object]:
+    """Writes the files that concern the costs themselves, and returns what to say of them."""
+    raw = replace(measure, norm=None) if isinstance(measure, Normalisable) else measure
+    report = indelta.audit(raw)
+    if (table := report.table) is None:
+        raise ValueError("--repair and --plot need the costs of --measure om or hamming")
+    if plot is not None:
+        with whole_file(plot) as scratch:
+            report.plot().savefig(scratch, format=plot.suffix[1:] or "png", dpi=150)
+    if repair is None:
+        return []
+    closure = table.costs.closure_report(gaps=table.gaps, **running.keywords())
+    closure.costs.write(repair)
+    return [closure]

@@ -1,0 +1,131 @@
+"""The closure of a cost model: the least lowering that restores the triangle inequality."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta import _native
+from indelta._run import running
+from indelta.costs.effective import EffectiveCosts, Spelled, greatest_ratio, undercuts
+from indelta.costs.model import Costs
+from indelta.costs.tables import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Lowered(NamedTuple):
+    """An edit that a chain of others undercuts. Each end is one state, or empty for the gap."""
+
+    source: Spelled
+    target: Spelled
+    before: float
+    after: float
+    path: tuple[Spelled, ...]
+    """The cheapest chain, from `source` to `target`."""
+
+    def __str__(self) -> str:
+        return f"{' -> '.join(map(repr, self.path))}: {self.after:g}, not {self.before:g}"
+
+
+class ClosureReport:
+    """The closed `costs`, and a `Lowered` for each entry that fell when iterated over."""
+
+    def __init__(
+        self, table: EffectiveCosts, *, symmetric: bool, workers: int | None, progress: bool | None
+    ) -> None:
+        self._table, self._running = table, (workers, progress)
+        self._links = np.minimum(table.matrix, table.matrix.T) if symmetric else table.matrix
+        self._links = np.ascontiguousarray(self._links)
+        self._closed = self._links.copy()
+        with running(workers, progress, "closure") as run:
+            _native.metric.close(self._closed, run)
+
+    @cached_property
+    def costs(self) -> Costs:
+        """The repaired model. Entries that only rounding would lower keep their exact values."""
+        table, closed = self._table, self._closed
+        parts, states = table.costs.by_class, len(table.states)
+        substitution = closed[:states, :states]
+        substitution = np.where(
+            undercuts(substitution, table.substitution), substitution, table.substitution
+        )
+        # The first stand-in speaks for the unlisted states; a closed model has none and needs none.
+        classes = np.arange(len(parts.states) + 1) % states
+        by_class = substitution[np.ix_(classes, classes)]
+        if parts.is_open:
+            by_class[-1, -1] = substitution[-2, -1]
+        deletion, insertion = self._indels
+        return Costs.from_classes(
+            parts._replace(
+                substitution=by_class, deletion=deletion[classes], insertion=insertion[classes]
+            )
+        )
+
+    @cached_property
+    def is_lowered(self) -> NDArray[np.bool_]:
+        """Which entries of the effective matrix fell."""
+        return undercuts(self._closed, self._table.matrix)
+
+    @cached_property
+    def stretch(self) -> float:
+        """The least κ for which no distance is more than κ times its closed value."""
+        table, (deletion, insertion) = self._table, self._indels
+        return max(
+            greatest_ratio(table.matrix, self._closed),
+            greatest_ratio(table.deletion, deletion),
+            greatest_ratio(table.insertion, insertion),
+        )
+
+    def __len__(self) -> int:
+        return int(self.is_lowered.sum())
+
+    def __iter__(self) -> Iterator[Lowered]:
+        before, closed = self._table.matrix, self._closed
+        names = [self._table.sequence(row) for row in range(len(before))]
+        for row in np.flatnonzero(self.is_lowered.any(axis=1)).tolist():
+            previous = self._previous[row].tolist()
+            for column in np.flatnonzero(self.is_lowered[row]).tolist():
+                chain = [column]
+                while chain[-1] != row:
+                    chain.append(previous[chain[-1]])
+                path = tuple(names[link] for link in reversed(chain))
+                costs = float(before[row, column]), float(closed[row, column])
+                yield Lowered(names[row], names[column], *costs, path)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each lowered entry."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self), columns=list(Lowered._fields))
+
+    def __repr__(self) -> str:
+        if not self:
+            return "The closure lowers no entry."
+        lines = [f"  {entry}" for _, entry in zip(range(8), self, strict=False)]
+        lines += [f"  and {len(self) - len(lines):,} more"] * (len(self) > len(lines))
+        summary = f"The closure lowers {len(self):,} of the entries, by a factor of up to"
+        return "\n".join([f"{summary} {self.stretch:.4g}:", *lines])
+
+    @cached_property
+    def _indels(self) -> tuple[Floats, Floats]:
+        table, closed = self._table, self._closed
+        if not table.gaps:
+            return table.deletion, table.insertion
+        lowered, opening = self.is_lowered, table.costs.gap_open
+        return (
+            np.where(lowered[:-1, -1], closed[:-1, -1] - opening, table.deletion),
+            np.where(lowered[-1, :-1], closed[-1, :-1] - opening, table.insertion),
+        )
+
+    @cached_property
+    def _previous(self) -> NDArray[np.uint32]:
+        previous = np.empty(self._closed.shape, np.uint32)
+        with running(*self._running, "chains") as run:
+            _native.metric.chains(self._links, self._closed, previous, run)
+        return previous
