@@ -1,6 +1,6 @@
 """How far apart are these sequences, and can that number be trusted?"""
 
-from indelta import datasets
+from indelta import datasets, describe, plot
 from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
 from indelta.alignment import Alignment, align
@@ -19,13 +19,25 @@ from indelta.measures import (
     SpellSubsequences,
 )
 from indelta.pairwise import cdist, pdist
+from indelta.typology import (
+    Clustering,
+    Clusterings,
+    Discrepancy,
+    assign,
+    cluster,
+    discrepancy,
+    evaluate_groups,
+)
 
 __all__ = [
     "LCS",
     "OM",
     "XTS",
     "Alignment",
+    "Clustering",
+    "Clusterings",
     "Costs",
+    "Discrepancy",
     "Hamming",
     "Levenshtein",
     "MatchingSubsequences",
@@ -36,11 +48,17 @@ __all__ = [
     "SpellSubsequences",
     "__version__",
     "align",
+    "assign",
     "audit",
     "cdist",
+    "cluster",
     "datasets",
+    "describe",
+    "discrepancy",
+    "evaluate_groups",
     "instruction_set",
     "pdist",
     "pivot_loss",
+    "plot",
     "read",
 ]

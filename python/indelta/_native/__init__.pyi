@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import alignment as alignment
+from . import cluster as cluster
 from . import encode as encode
 from . import evolution as evolution
 from . import measures as measures

@@ -30,6 +30,8 @@ app.command(
 )
 app.command("indelta.cli.audit:audit", name="audit", help="Whether a distance is a metric.")
 app.command("indelta.cli.pdist:pdist", name="pdist", help="Distances between all sequences.")
+app.command("indelta.cli.cluster:cluster", name="cluster", help="Sort sequences into groups.")
+app.command("indelta.cli.plot:plot", name="plot", help="Draw sequences, together or by group.")
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,7 @@
 //! `indelta._native`: converts arguments, releases the GIL and maps errors. No algorithms.
 
 mod alignment;
+mod cluster;
 mod corpus;
 mod costs;
 mod encode;
@@ -26,6 +27,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::alignment::alignment;
+
+    #[pymodule_export]
+    use crate::cluster::cluster;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,5 +1,6 @@
 //! The kernels of indelta and the driver that runs them. Nothing here knows of Python.
 
+pub mod cluster;
 pub mod control;
 pub mod corpus;
 pub mod costs;
@@ -7,6 +8,7 @@ pub mod data;
 pub mod driver;
 pub mod error;
 pub mod evolution;
+pub mod indicators;
 pub mod kernels;
 pub mod measure;
 pub mod measures;

@@ -1,0 +1,78 @@
+"""From careers to labels: PAM and Ward."""
+
+from functools import cache, partial
+
+import indelta as idl
+import numpy as np
+from harness import Race, Timed, best_time, close
+from scipy.cluster.hierarchy import fcluster
+from scipy.spatial.distance import squareform
+from workloads import as_strings, careers, mvdanes
+
+from rows.distances import stringzillas_scores
+
+K = 8
+
+
+def fasterpam(square):
+    """One start, where we take ten."""
+    import kmedoids
+
+    return kmedoids.fasterpam(square, K, random_state=0, n_cpu=1).loss
+
+
+def ward(square):
+    import fastcluster
+
+    tree = fastcluster.linkage(squareform(square, checks=False), "ward", preserve_input=False)
+    fcluster(tree, K, "maxclust")
+    return tree
+
+
+def no_worse(ours, theirs):
+    assert ours.objective <= theirs, (ours.objective, theirs)
+
+
+def same_squares(ours, theirs):
+    """Ties make trees differ, but the squares of Ward's heights always have the same sum."""
+    close(np.sum(ours.linkage[:, 2] ** 2), np.sum(theirs[:, 2] ** 2))
+
+
+def races(name, texts, measure, peer, distances):
+    timed = cache(partial(best_time, distances))
+
+    def after_distances(step):
+        first = timed()
+        second = best_time(lambda: step(first.value))
+        return Timed(first.seconds + second.seconds, second.value)
+
+    for method, step, package, agree in (
+        ("pam", fasterpam, "kmedoids", no_worse),
+        ("ward", ward, "fastcluster", same_squares),
+    ):
+        yield Race(
+            f"{'PAM' if method == 'pam' else 'Ward'} on 10,000 careers, {name}",
+            partial(idl.cluster, texts, measure, K, method=method, workers=1),
+            f"{peer}, {package}",
+            partial(after_distances, step),
+            target=5,
+            agree=agree,
+        )
+
+
+def row_P():
+    from rapidfuzz import distance, process
+
+    seqs, costs = careers(10_000), mvdanes()
+    texts = as_strings(seqs)
+    matrix = np.array([[costs[a, b] for b in seqs.states] for a in seqs.states])
+
+    def scored():
+        return np.multiply(stringzillas_scores(matrix, costs.indel, texts), -0.5, dtype=np.float32)
+
+    lettered = idl.OM(idl.Costs(matrix, "abcdef", indel=costs.indel))
+    yield from races("mvdanes costs", texts, lettered, "StringZillas", scored)
+    options = {"scorer": distance.Indel.distance, "dtype": np.float32, "workers": 1}
+    yield from races(
+        "LCS", texts, idl.LCS(), "RapidFuzz", partial(process.cdist, texts, texts, **options)
+    )

@@ -1,0 +1,33 @@
+"""Saving figures from the command line."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from indelta._files import whole_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = ("png", "pdf", "svg", "eps", "jpg", "tiff")
+
+
+def figure_format(path: Path) -> str:
+    """The format that the name asks for. Call it early, so that a wrong one wastes no work."""
+    import matplotlib
+
+    matplotlib.use("agg")
+    if (format := path.suffix[1:].lower()) not in FORMATS:
+        raise ValueError(f"cannot write {path}: a figure is one of {', '.join(FORMATS)}")
+    return format
+
+
+def save_figure(figure: Figure, path: Path, dpi: int) -> None:
+    import matplotlib.pyplot as plt
+
+    try:
+        with whole_file(path) as scratch:
+            figure.savefig(scratch, format=figure_format(path), dpi=dpi)
+    finally:
+        plt.close(figure)

@@ -1,0 +1,121 @@
+"""`indelta cluster`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+import indelta
+from indelta import plot
+from indelta.cli._figures import figure_format, save_figure
+from indelta.cli._input import Input
+from indelta.cli._measure import MeasureOptions
+from indelta.cli._running import Running
+from indelta.data import Sequences
+from indelta.data.writing import write_table
+from indelta.typology import Clustering, Clusterings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def cluster(
+    file: Path,
+    /,
+    *,
+    k: Annotated[str, Parameter(name=("--k", "-k"))],
+    method: Literal["pam", "clara", "ward", "ward.D", "ward.D2", "average", "complete"] = "pam",
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    quality: Path | None = None,
+    best: Literal["ASW", "ASWw", "PBC", "CH", "CHsq"] = "ASWw",
+    figures: Path | None = None,
+    figure_type: str = "png",
+    dpi: int = 200,
+    restarts: int | None = None,
+    samples: int | None = None,
+    sample_size: int | None = None,
+    memory: float | None = None,
+    seed: int = 0,
+    reading: Input = Input(),
+    measure: MeasureOptions = MeasureOptions(),
+    running: Running = Running(),
+) -> None:
+    """Sort the sequences of a file into groups.
+
+    Args:
+        file: The sequences.
+        k: The number of groups: 4, a range such as 2:10, or a list such as 3,5,8.
+        method: PAM gives way to CLARA if the matrix does not fit in memory. The rest are linkages.
+        output: The membership table, by id. By default, CSV goes to standard output.
+        quality: A file for the table of quality indices.
+        best: Of several k, the one with the highest value of this index is detailed and drawn.
+        figures: A folder for the index, distribution, medoid, quality and dendrogram plots.
+        figure_type: png, pdf, svg, eps, jpg or tiff.
+        dpi: The resolution of the figures.
+        restarts: PAM's random starts. By default 10, and up to 200 on small data.
+        samples: How many samples CLARA draws; 5 by default.
+        sample_size: The distinct sequences in each; 10,000 by default.
+        memory: The bytes that the matrix may take, such as 8e9. For PAM, half of all by default.
+        seed: The same seed gives the same groups.
+    """
+    ks = _numbers(k)
+    for path in filter(None, (output, quality, figures)):
+        if not path.parent.is_dir():
+            raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
+    if output and quality and output.resolve() == quality.resolve():
+        raise ValueError("--output and --quality name the same file")
+    if figures is not None:
+        figure_format(figures / f"index.{figure_type}")
+    seqs = reading.read(file)
+    results = indelta.cluster(
+        seqs,
+        measure.build(seqs),
+        ks,
+        method=method,
+        restarts=restarts,
+        samples=samples,
+        sample_size=sample_size,
+        memory=memory,
+        seed=seed,
+        **running.keywords(),
+    )
+    several = len(results) > 1
+    chosen = results.best(best) if several else results[ks[0]]
+    print(results, file=sys.stderr)
+    table = chosen.to_frame()
+    if several:
+        print(f"k = {chosen.k} has the highest {best}", file=sys.stderr)
+        table = table.join(results.to_frame())
+    write_table(table, output, index=True)
+    if quality is not None:
+        write_table(results.quality.assign(method=results.method), quality, index=True)
+    if figures is not None:
+        figures.mkdir(exist_ok=True)
+        for name, figure in _figures(seqs, results, chosen):
+            save_figure(figure, figures / f"{name}.{figure_type}", dpi)
+
+
+def _numbers(text: str) -> range | list[int]:
+    try:
+        if ":" not in text:
+            return [int(part) for part in text.split(",")]
+        first, last = text.split(":")
+        return range(int(first), int(last) + 1)
+    except ValueError:
+        raise ValueError(f"-k must be like 4, 2:10 or 3,5,8, not {text!r}") from None
+
+
+def _figures(
+    seqs: Sequences, results: Clusterings, chosen: Clustering
+) -> Iterator[tuple[str, Figure]]:
+    yield "medoids", plot.medoids(chosen)
+    if len(results) > 1:
+        yield "quality", results.plot()
+    if chosen.linkage is not None and len(seqs) > 1:
+        yield "dendrogram", plot.dendrogram(chosen)
+    yield "index", plot.index(seqs, chosen)
+    yield "distribution", plot.distribution(seqs, chosen)

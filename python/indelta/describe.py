@@ -1,0 +1,112 @@
+"""Descriptive tables of sequences.
+
+The missing state counts like any other. With `with_missing=False` its time is left out, which is
+TraMineR's default.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta import _native
+from indelta._run import running
+from indelta._timeline import Floats, Timeline, shares
+from indelta.costs.estimated import transition_counts
+from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.typology.results import by_id
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["entropy_over_time", "indicators", "state_distribution", "transition_rates"]
+
+
+def state_distribution(
+    seqs: SequencesLike, *, counts: bool = False, weighted: bool = True, with_missing: bool = True
+) -> pd.DataFrame:
+    """The share of each state (a column) at each step (a row), among the sequences that reach it.
+
+    With `counts`, the total weight in place of the share. In continuous time there is a row for
+    each moment at which a spell begins or ends.
+    """
+    import pandas as pd
+
+    seqs = as_sequences(seqs)
+    timeline, states = Timeline.of(seqs), _states(seqs, with_missing)
+    times = timeline.edges()[:-1]
+    table = timeline.occupancy(times, seqs.weights if weighted else np.ones(len(seqs)))
+    table = table[:, : len(states)]
+    labels: Any = times
+    if timeline.is_discrete:
+        labels = range(len(times)) if seqs.columns is None else seqs.columns[: len(times)]
+    index = pd.Index(labels, name="time")
+    return pd.DataFrame(table if counts else shares(table), index, _index(states, "state"))
+
+
+def entropy_over_time(
+    seqs: SequencesLike, *, normalise: bool = True, weighted: bool = True, with_missing: bool = True
+) -> pd.Series[float]:
+    """The entropy of the state distribution at each step: as a share of its maximum, or in nats."""
+    import pandas as pd
+
+    table = state_distribution(seqs, weighted=weighted, with_missing=with_missing)
+    return pd.Series(entropy(table.to_numpy(), normalise), table.index, name="entropy")
+
+
+def transition_rates(
+    seqs: SequencesLike, *, counts: bool = False, weighted: bool = True, with_missing: bool = True
+) -> pd.DataFrame:
+    """The chance that each state (a row) is followed by each (a column), or the total weight."""
+    import pandas as pd
+
+    seqs = as_sequences(seqs)
+    states = _states(seqs, with_missing)
+    table = transition_counts(seqs, weighted=weighted)[: len(states), : len(states)]
+    rates = table if counts else np.nan_to_num(shares(table))
+    return pd.DataFrame(rates, _index(states, "from"), _index(states, "to"))
+
+
+def indicators(
+    seqs: SequencesLike, *, normalise: bool = True, with_missing: bool = True
+) -> pd.DataFrame:
+    """By id, each sequence's entropy, turbulence and complexity.
+
+    The entropy is a share of its maximum, or without `normalise` in nats. The other two count
+    steps, so in continuous time they are NaN.
+    """
+    seqs = as_sequences(seqs)
+    count = len(_states(seqs, with_missing))
+    corpus = _native.Corpus(*seqs.encoded.spells(), list(range(len(seqs.states))))
+    with running(1, False, "") as run:
+        nats, turbulence, changes = _native.cluster.indicators(corpus, count, run).T
+    relative = nats / _most_entropy(count)
+    if not seqs.encoded.is_discrete():
+        turbulence[:] = changes[:] = np.nan
+    columns = {"turbulence": turbulence, "complexity": np.sqrt(relative * changes)}
+    return by_id({"entropy": relative if normalise else nats, **columns}, seqs.ids)
+
+
+def entropy(distributions: Floats, normalise: bool = True) -> NDArray[np.float64]:
+    """The entropy of each row of shares."""
+    logs = np.log(1 / np.where(distributions > 0, distributions, 1))
+    nats: Floats = np.sum(distributions * logs, axis=1)
+    return nats / _most_entropy(distributions.shape[1]) if normalise else nats
+
+
+def _most_entropy(states: int) -> float:
+    """With one state every entropy is 0, so any divisor serves."""
+    return float(np.log(max(states, 2)))
+
+
+def _states(seqs: Sequences, with_missing: bool) -> list[Hashable]:
+    return [state for state in seqs.states if with_missing or state is not None]
+
+
+def _index(states: list[Hashable], name: str) -> pd.Index[Any]:
+    import pandas as pd
+
+    return pd.Index(states, dtype=object, name=name, tupleize_cols=False)

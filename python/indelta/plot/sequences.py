@@ -1,0 +1,144 @@
+"""Plots of many sequences, with a panel for each group."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from indelta import describe
+from indelta._native import Corpus, cluster
+from indelta._timeline import Floats, Timeline, shares
+from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.plot.canvas import RESOLUTION, Targets, carpet, fill_style, legend, panels, text
+from indelta.plot.palette import OKABE_ITO, Colors, state_colors
+from indelta.typology.grouping import Groups, grouping
+from indelta.typology.results import Clustering
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_NAMED_ROWS = 16
+_SORTS = ("start", "end", "medoid")
+
+
+def index(
+    seqs: SequencesLike,
+    groups: Groups | None = None,
+    *,
+    sort: str | ArrayLike | None = "start",
+    weighted: bool = True,
+    colors: Colors | None = None,
+    ax: Targets = None,
+) -> Figure:
+    """The index plot: a band for each sequence, from the top down, as high as its weight.
+
+    Args:
+        seqs: The sequences.
+        groups: A `Clustering`, or a value for each case, for a panel for each group.
+        sort: By the states from the "start" or from the "end"; by the distance to the "medoid", if
+            `groups` is a `Clustering`; by a value for each case; or None for the order of the rows.
+        weighted: Whether to use the case weights.
+        colors: The colours of some states, by label.
+        ax: Axes to draw on, one for each group.
+    """
+    seqs = as_sequences(seqs)
+    palette, ranks = state_colors(seqs, colors), _ranks(seqs, groups, sort)
+    figure, drawn = panels(seqs, groups, ax, _quantity(seqs, weighted, "Cases", "Weighted cases"))
+    for axes, part, rows in drawn:
+        weights = part.weights if weighted else np.ones(len(part))
+        order = np.argsort(ranks[rows], kind="stable")
+        order = order[weights[order] > 0]
+        if not len(order):
+            continue
+        edges = np.append(0, np.cumsum(weights[order]))
+        if (
+            len(order) > RESOLUTION
+        ):  # each line of the picture shows the case that lies at its middle
+            bands = np.linspace(0, edges[-1], RESOLUTION + 1)
+            order = order[np.searchsorted(edges, (bands[:-1] + bands[1:]) / 2, side="right") - 1]
+            edges = bands
+        carpet(axes, part[order], edges, palette)
+        axes.set_ylim(edges[-1], 0)
+        if len(order) <= _MOST_NAMED_ROWS:
+            axes.set_yticks((edges[:-1] + edges[1:]) / 2, map(text, part.ids[order].tolist()))
+        elif edges[-1] >= 1000:
+            axes.yaxis.set_major_formatter("{x:,.0f}")
+    legend(figure, palette, ax, drawn[-1].axes)
+    return figure
+
+
+def distribution(
+    seqs: SequencesLike,
+    groups: Groups | None = None,
+    *,
+    weighted: bool = True,
+    colors: Colors | None = None,
+    ax: Targets = None,
+) -> Figure:
+    """The share of each state at each step, stacked as the legend is. Options as in `index`."""
+    from matplotlib.patches import StepPatch
+    from matplotlib.ticker import PercentFormatter
+
+    seqs = as_sequences(seqs)
+    palette = state_colors(seqs, colors)
+    figure, drawn = panels(seqs, groups, ax, _quantity(seqs, weighted, "Share", "Weighted share"))
+    for axes, part, _ in drawn:
+        edges, table = _shares(part, weighted)
+        floors = np.nan_to_num(np.cumsum(table[:, ::-1], axis=1)[:, ::-1])
+        # Each layer reaches down to the axis, so that no seam can show between two.
+        for top, (state, color) in zip(floors.T, palette.items(), strict=True):
+            if top.any():
+                axes.add_artist(StepPatch(top, edges, baseline=0, **fill_style(state, color)))
+        axes.set_ylim(0, 1)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    legend(figure, palette, ax, drawn[-1].axes)
+    return figure
+
+
+def entropy(
+    seqs: SequencesLike, groups: Groups | None = None, *, weighted: bool = True, ax: Targets = None
+) -> Figure:
+    """The entropy of the state distribution at each step. The options are those of `index`."""
+    figure, drawn = panels(as_sequences(seqs), groups, ax, "Entropy")
+    for axes, part, _ in drawn:
+        edges, table = _shares(part, weighted)
+        if len(table):
+            axes.stairs(describe.entropy(table), edges, baseline=None, color=OKABE_ITO[0], lw=1.5)
+        axes.set_ylim(-0.02, 1.02)
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _shares(seqs: Sequences, weighted: bool) -> tuple[Floats, Floats]:
+    timeline = Timeline.of(seqs)
+    edges, weights = timeline.edges(RESOLUTION), seqs.weights if weighted else np.ones(len(seqs))
+    return edges, shares(timeline.occupancy((edges[:-1] + edges[1:]) / 2, weights))
+
+
+def _quantity(seqs: Sequences, weighted: bool, plain: str, with_weights: str) -> str:
+    return with_weights if weighted and (seqs.weights != 1).any() else plain
+
+
+def _ranks(seqs: Sequences, groups: Groups | None, sort: Any) -> NDArray[Any]:
+    """A number for each case, which rises from the top of the plot to its foot."""
+    if sort is None:
+        return np.arange(len(seqs))
+    if not isinstance(sort, str):
+        return grouping(sort, seqs.ids, "value to sort by").labels
+    if sort not in _SORTS:
+        raise ValueError(f"sort must be {', '.join(_SORTS)}, None or a value for each case")
+    order = _state_order(seqs, backwards=sort == "end")
+    if sort == "medoid":
+        if not isinstance(groups, Clustering):
+            raise ValueError('sort="medoid" needs the result of cluster as the groups')
+        distances = grouping(groups.to_frame()["distance"], seqs.ids).labels
+        order = order[np.argsort(distances[order], kind="stable")]
+    return np.argsort(order)
+
+
+def _state_order(seqs: Sequences, backwards: bool) -> NDArray[np.intp]:
+    """The rows in the order of their states, step by step, without expanding any spell."""
+    corpus = Corpus(*seqs.encoded.spells(), list(range(len(seqs.states))))
+    return cluster.rows_by_state(corpus, backwards)

@@ -1,0 +1,16 @@
+"""From distances to groups of sequences, and how good those groups are."""
+
+from indelta.typology.assignment import assign
+from indelta.typology.clustering import cluster
+from indelta.typology.given import Discrepancy, discrepancy, evaluate_groups
+from indelta.typology.results import Clustering, Clusterings
+
+__all__ = [
+    "Clustering",
+    "Clusterings",
+    "Discrepancy",
+    "assign",
+    "cluster",
+    "discrepancy",
+    "evaluate_groups",
+]

@@ -1,0 +1,42 @@
+"""The options that the functions of this package share."""
+
+from __future__ import annotations
+
+import operator
+from contextlib import AbstractContextManager
+from typing import NamedTuple, SupportsIndex
+
+from indelta import _native
+from indelta._memory import memory_limit
+from indelta._run import running
+
+
+class Resources(NamedTuple):
+    memory: float | None
+    workers: int | None
+    progress: bool | None
+
+    def running(self, label: str) -> AbstractContextManager[_native.Run]:
+        return running(self.workers, self.progress, label)
+
+    def budget(self, share: float = 0.9) -> float:
+        """The bytes that the matrix may take: `memory`, or else this share of the machine's."""
+        if self.memory is None:
+            return share * memory_limit()
+        if not self.memory > 0:
+            raise ValueError(f"memory must be a positive number of bytes, not {self.memory}")
+        return float(self.memory)
+
+
+def whole(name: str, value: SupportsIndex, least: int, most: int = 10**9) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must lie between {least} and {most:,}, not {number}")
+    return number
+
+
+def checked_seed(seed: int) -> int:
+    return whole("seed", seed, 0, 2**64 - 1)

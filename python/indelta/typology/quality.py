@@ -1,0 +1,78 @@
+"""Quality indices and medoids of groupings, from one pass over the matrix."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indelta import _native
+from indelta.typology.options import Resources
+from indelta.typology.points import Floats, Rows, first_rows
+
+INDICES = ("ASW", "ASWw", "PBC", "R2", "CH", "R2sq", "CHsq")
+
+
+class Fit(NamedTuple):
+    """How well one grouping fits its members.
+
+    `within` (for each group) and `total` are sums of squares: on the distances in row 0, and on
+    their squares in row 1.
+    """
+
+    indices: dict[str, float]
+    silhouettes: Floats
+    medoids: Rows
+    within: Floats
+    total: Floats
+
+
+def fits(
+    matrix: _native.cluster.Matrix,
+    weights: Floats,
+    groupings: Sequence[Rows],
+    resources: Resources,
+    points: Rows | None = None,
+) -> list[Fit]:
+    """The fit of each grouping of the members, who are at `points`: by default, one at each."""
+    at = np.arange(len(weights)) if points is None else points
+    numbered = [np.unique(groups, return_inverse=True)[1] for groups in groupings]
+    together = np.zeros(len(weights), np.intp)
+    with resources.running("quality") as run:
+        native = [groups.astype(np.uint32) for groups in (together, *numbered)]
+        overall, *reaches = matrix.reaches(at.astype(np.uint32), weights, native, run)
+    with np.errstate(all="ignore"):
+        sums = weights @ overall[:, :2]
+        return [_fit(weights, *pair, sums) for pair in zip(numbered, reaches, strict=True)]
+
+
+def _fit(weights: Floats, groups: Rows, reaches: Floats, sums: Floats) -> Fit:
+    """`sums` adds up wᵢwⱼdᵢⱼ and wᵢwⱼdᵢⱼ² over all ordered pairs."""
+    own, own_squared, other = reaches.T
+    sizes, size = np.bincount(groups, weights), weights.sum()
+    inside = np.array([np.bincount(groups, weights * column) for column in (own, own_squared)])
+    within, total = np.where(sizes > 0, inside / (2 * sizes), 0), sums / (2 * size)
+    k, residual = np.count_nonzero(sizes), within.sum(axis=1)
+
+    silhouettes = _silhouettes(own / sizes[groups], other)
+    # A case alone in its group has no neighbour to be close to, and counts as 0 by convention.
+    classical = np.where(sizes[groups] > 1, _silhouettes(own / (sizes[groups] - 1), other), 0)
+    together, mean = np.sum((sizes / size) ** 2), sums[0] / size**2
+    covariance = inside[0].sum() / size**2 - together * mean
+    pbc = -covariance / np.sqrt((sums[1] / size**2 - mean**2) * together * (1 - together))
+    r2 = 1 - residual / total
+    ch = (total - residual) / (k - 1) / (residual / (size - k)) if size > k else [math.nan] * 2
+
+    values = [weights @ classical / size, weights @ silhouettes / size, pbc]
+    indices = dict(zip(INDICES, map(float, [*values, r2[0], ch[0], r2[1], ch[1]]), strict=True))
+    if k == 1:
+        indices = dict.fromkeys(INDICES, math.nan) | {"R2": 0.0, "R2sq": 0.0}
+        silhouettes[:] = math.nan
+    medoids = first_rows(groups, np.where(weights > 0, own, np.inf))
+    return Fit(indices, silhouettes, medoids, within, total)
+
+
+def _silhouettes(near: Floats, far: Floats) -> Floats:
+    return np.nan_to_num((far - near) / np.maximum(near, far), nan=0.0)

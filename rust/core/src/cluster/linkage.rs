@@ -1,0 +1,276 @@
+//! Agglomerative clustering by nearest-neighbour chains, where a weight counts as repeated cases.
+//!
+//! The matrix stays as it is. Only clusters in the chain, and those of several points, have a row of
+//! their own, so that the search for a neighbour and the update both run along contiguous memory.
+
+use std::str::FromStr;
+
+use fearless_simd::dispatch;
+
+use super::{Cell, Triangle};
+use crate::error::try_filled;
+use crate::simd::Level;
+use crate::{Control, Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// Ward's update on squared distances; the heights are roots.
+    Ward,
+    /// Ward's update on the distances as they are.
+    WardD,
+    Average,
+    Complete,
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "ward" => Ok(Self::Ward),
+            "ward.D" => Ok(Self::WardD),
+            "average" => Ok(Self::Average),
+            "complete" => Ok(Self::Complete),
+            _ => Err(Error::Invalid(format!("there is no linkage {name:?}"))),
+        }
+    }
+}
+
+/// Joins the clusters that hold two points.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Merge {
+    pub points: [usize; 2],
+    pub height: f64,
+}
+
+/// The merges of the first `weights.len()` points, whose weights are positive, from the lowest up.
+pub fn merges<T: Cell>(
+    matrix: &Triangle<T>,
+    weights: &[f64],
+    method: Method,
+    level: Level,
+    control: &Control,
+) -> Result<Vec<Merge>> {
+    let points = weights.len();
+    if points == 0 || points > matrix.points() {
+        return Err(Error::Invalid("the weights do not fit the matrix".into()));
+    }
+    let mut forest = Forest::new(weights, method, level);
+    let (mut chain, mut merges) = (Vec::new(), Vec::with_capacity(points));
+    control.expect(points as u64 - 1);
+    while merges.len() + 1 < points {
+        control.check()?;
+        if chain.is_empty() {
+            // A merged cluster goes by its last point, so this one always stands. Working from this
+            // end leaves early points loose, and the matrix holds the distances to those in a row.
+            chain.push(points - 1);
+        }
+        let tip = chain[chain.len() - 1];
+        forest.hold(tip, matrix)?;
+        let (neighbour, gap) = forest.nearest(tip)?;
+        match chain[..] {
+            [.., previous, _] if forest.rows[tip][previous] <= gap => {
+                chain.truncate(chain.len() - 2);
+                merges.push(forest.merge(tip.max(previous), tip.min(previous)));
+                control.advance(1);
+            }
+            // Rounding can bring a cluster that is already in the chain closer by a last bit.
+            _ => match chain.iter().position(|&link| link == neighbour) {
+                Some(at) => chain.truncate(at + 1),
+                None => chain.push(neighbour),
+            },
+        }
+    }
+    merges.sort_by(|a, b| a.height.total_cmp(&b.height));
+    for Merge { height, .. } in &mut merges {
+        *height =
+            matrix.grid.distance(if method == Method::Ward { height.sqrt() } else { *height });
+    }
+    Ok(merges)
+}
+
+/// The clusters so far, each under the number of its last point.
+struct Forest {
+    method: Method,
+    level: Level,
+    weights: Vec<f64>,
+    heights: Vec<f64>,
+    /// Zero for a cluster that stands, and infinite for one that has been merged into another.
+    gone: Vec<f64>,
+    /// For the `held` clusters, the dissimilarity to every other; infinite to itself.
+    rows: Vec<Vec<f64>>,
+    held: Vec<usize>,
+    /// The points that have never had a row, in rising order.
+    loose: Vec<usize>,
+    spare_rows: Vec<Vec<f64>>,
+}
+
+impl Forest {
+    fn new(weights: &[f64], method: Method, level: Level) -> Self {
+        let points = weights.len();
+        Self {
+            method,
+            level,
+            weights: weights.to_vec(),
+            heights: vec![0.0; points],
+            gone: vec![0.0; points],
+            rows: vec![Vec::new(); points],
+            held: Vec::new(),
+            loose: (0..points).collect(),
+            spare_rows: Vec::new(),
+        }
+    }
+
+    /// Gives `point` its row, unless it has one.
+    fn hold<T: Cell>(&mut self, point: usize, matrix: &Triangle<T>) -> Result<()> {
+        let Ok(at) = self.loose.binary_search(&point) else {
+            return Ok(());
+        };
+        self.loose.remove(at);
+        let fresh = || try_filled(0.0, self.weights.len(), "the linkage");
+        let mut row = self.spare_rows.pop().map_or_else(fresh, Ok)?;
+        let earlier = &mut row[..point];
+        dispatch!(self.level, _simd => matrix.read_row(point, earlier));
+        row[point..].fill(0.0);
+        self.loose[at..].iter().for_each(|&other| row[other] = matrix.stored(point, other));
+        let (method, weights, cells) = (self.method, &self.weights[..], &mut row[..]);
+        dispatch!(self.level, _simd => weigh(method, weights[point], weights, cells));
+        self.held.iter().for_each(|&other| row[other] = self.rows[other][point]);
+        row[point] = f64::INFINITY;
+        self.rows[point] = row;
+        self.held.push(point);
+        Ok(())
+    }
+
+    fn nearest(&self, cluster: usize) -> Result<(usize, f64)> {
+        let (row, gone) = (&self.rows[cluster][..], &self.gone[..]);
+        match dispatch!(self.level, _simd => first_least(row, gone)) {
+            (neighbour, gap) if gap.is_finite() => Ok((neighbour, gap)),
+            _ => Err(Error::Invalid("the weighted distances are too large to add up".into())),
+        }
+    }
+
+    fn merge(&mut self, kept: usize, lost: usize) -> Merge {
+        let mut row = std::mem::take(&mut self.rows[kept]);
+        let lost_row = std::mem::take(&mut self.rows[lost]);
+        let (gap, method, weights) = (row[lost], self.method, &self.weights[..]);
+        let (rows, pair) = ((&mut row[..], &lost_row[..]), (weights[kept], weights[lost]));
+        dispatch!(self.level, _simd => combine(method, rows, pair, gap, weights));
+        self.held.retain(|&other| other != lost);
+        for &other in self.held.iter().filter(|&&other| other != kept) {
+            self.rows[other][kept] = row[other];
+        }
+        self.rows[kept] = row;
+        self.spare_rows.push(lost_row);
+        self.weights[kept] += self.weights[lost];
+        self.gone[lost] = f64::INFINITY;
+        // Rounding must not put a cluster below its parts.
+        self.heights[kept] = gap.max(self.heights[kept]).max(self.heights[lost]);
+        Merge { points: [kept, lost], height: self.heights[kept] }
+    }
+}
+
+/// Turns distances between points into what they would be once their repeats had merged.
+#[inline(always)]
+fn weigh(method: Method, own: f64, weights: &[f64], row: &mut [f64]) {
+    if matches!(method, Method::Ward | Method::WardD) {
+        for (value, &other) in row.iter_mut().zip(weights) {
+            let start = if method == Method::Ward { *value * *value } else { *value };
+            *value = start * (2.0 * (own * other) / (own + other));
+        }
+    }
+}
+
+/// The update of Lance and Williams for two clusters of weights `a` and `b` that lie `gap` apart.
+#[inline(always)]
+fn combine(
+    method: Method,
+    (row, lost_row): (&mut [f64], &[f64]),
+    (a, b): (f64, f64),
+    gap: f64,
+    weights: &[f64],
+) {
+    let cells = row.iter_mut().zip(lost_row).zip(weights);
+    match method {
+        Method::Ward | Method::WardD => {
+            for ((x, y), c) in cells {
+                *x = ((a + c) * *x + (b + c) * y - c * gap) / (a + b + c);
+            }
+        }
+        Method::Average => {
+            for ((x, y), _) in cells {
+                *x = (a * *x + b * y) / (a + b);
+            }
+        }
+        Method::Complete => {
+            for ((x, y), _) in cells {
+                *x = x.max(*y);
+            }
+        }
+    }
+}
+
+/// The position and value of the first least sum.
+#[inline(always)]
+fn first_least(row: &[f64], gone: &[f64]) -> (usize, f64) {
+    const STRETCH: usize = 256;
+    // Numbers that are not negative order as their bits do, and a minimum of integers vectorises.
+    let key = |(value, gone): (&f64, &f64)| (value + gone).abs().to_bits();
+    let (mut start, mut least) = (0, u64::MAX);
+    for (at, (row, gone)) in row.chunks(STRETCH).zip(gone.chunks(STRETCH)).enumerate() {
+        let lowest = row.iter().zip(gone).map(key).fold(u64::MAX, u64::min);
+        if lowest < least {
+            (start, least) = (at * STRETCH, lowest);
+        }
+    }
+    let offset = row[start..].iter().zip(&gone[start..]).position(|pair| key(pair) == least);
+    (start + offset.unwrap_or_default(), f64::from_bits(least))
+}
+
+/// SciPy's linkage matrix for `merges`, which join all of their points.
+pub fn tree(merges: &[Merge]) -> Vec<[f64; 4]> {
+    let leaves = merges.len() + 1;
+    let mut nodes = Nodes::new(leaves);
+    let mut sizes = vec![1.0; leaves];
+    let row = |merge: &Merge| {
+        let [a, b] = nodes.join(merge.points);
+        sizes.push(sizes[a] + sizes[b]);
+        [a.min(b) as f64, a.max(b) as f64, merge.height, sizes[a] + sizes[b]]
+    };
+    merges.iter().map(row).collect()
+}
+
+/// For each point, its node of the tree once `k` clusters are left.
+pub fn cut(merges: &[Merge], k: usize) -> Vec<usize> {
+    let leaves = merges.len() + 1;
+    let mut nodes = Nodes::new(leaves);
+    for merge in merges.iter().take(leaves.saturating_sub(k)) {
+        nodes.join(merge.points);
+    }
+    (0..leaves).map(|leaf| nodes.root(leaf)).collect()
+}
+
+/// The parent of each node, numbered as SciPy numbers them. A root is its own parent.
+struct Nodes(Vec<usize>);
+
+impl Nodes {
+    fn new(leaves: usize) -> Self {
+        Self((0..leaves).collect())
+    }
+
+    fn root(&mut self, mut node: usize) -> usize {
+        while self.0[node] != node {
+            self.0[node] = self.0[self.0[node]];
+            node = self.0[node];
+        }
+        node
+    }
+
+    /// Puts a new node over the roots of `leaves`, and gives those roots.
+    fn join(&mut self, leaves: [usize; 2]) -> [usize; 2] {
+        let (roots, parent) = (leaves.map(|leaf| self.root(leaf)), self.0.len());
+        self.0.push(parent);
+        roots.iter().for_each(|&root| self.0[root] = parent);
+        roots
+    }
+}

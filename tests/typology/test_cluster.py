@@ -1,0 +1,192 @@
+import pickle
+
+import indelta as idl
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import silhouette_score
+
+METHODS = ["pam", "clara", "ward", "ward.D", "average", "complete"]
+CAREERS = idl.datasets.careers(300, 24, stay=0.85)
+LCS = idl.LCS()
+
+
+def run(seqs, method, k=4, **options):
+    sampling = {"sample_size": 80} if method == "clara" else {}
+    return idl.cluster(seqs, LCS, k, method=method, **sampling, **options)
+
+
+def test_the_medoid_follows_the_weights():
+    rows = ["PP", "PQ", "QQ"]
+    weighted = idl.cluster(idl.Sequences(rows, weights=[1, 1, 5]), idl.Hamming(), 1)
+    assert (weighted.medoid_sequences[0], weighted.objective) == (("Q", "Q"), 3)
+    assert idl.cluster(rows, idl.Hamming(), 1).medoids.tolist() == [1]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_two_plain_groups(method):
+    rows = ["PPP", "PPQ", "PPR", "SSS", "SSQ", "SSR"]
+    result = idl.cluster(rows, idl.Hamming(), 2, method=method)
+    assert result.labels.tolist() == [0, 0, 0, 1, 1, 1]
+    assert (result.objective, result.method) == (4, method)
+    assert result.labels[result.medoids].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_weights_are_repeats_in_any_order(method):
+    random = np.random.default_rng(1)
+    counts = random.integers(0, 4, len(CAREERS))
+    rows = random.permutation(np.repeat(np.arange(len(CAREERS)), counts))
+    weighted = run(CAREERS, method, weights=counts)
+    repeated = run(idl.Sequences([CAREERS[row] for row in rows], CAREERS.states), method)
+    assert weighted.labels[rows].tolist() == repeated.labels.tolist()
+    assert list(weighted.medoid_sequences) == list(repeated.medoid_sequences)
+    assert counts[weighted.medoids].all()
+    assert weighted.objective == repeated.objective
+    np.testing.assert_allclose(weighted.quality, repeated.quality, rtol=1e-12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_range_holds_what_each_k_gives_on_any_threads(method):
+    results = run(CAREERS, method, range(2, 6), workers=3)
+    assert list(results) == results.quality.index.tolist() == [2, 3, 4, 5]
+    for k, result in results.items():
+        alone = run(CAREERS, method, k, workers=1)
+        assert alone.labels.tolist() == results.to_frame()[f"cluster{k}"].tolist()
+        assert alone.indices == result.indices
+        to_medoids = idl.cdist(CAREERS, result.medoid_sequences, LCS)
+        assert result.distances.tolist() == to_medoids[np.arange(300), result.labels].tolist()
+    assert results.best("PBC").k == results.quality["PBC"].idxmax()
+
+
+@pytest.mark.parametrize("method", ["ward", "average", "complete"])
+def test_linkage_equals_scipys_without_ties(method):
+    distances = pdist(np.random.default_rng(2).normal(size=(333, 3)))
+    result = idl.cluster(distances, k=5, method=method)
+    expected = hierarchy.linkage(distances, method)
+    np.testing.assert_allclose(result.linkage, expected, rtol=1e-12)
+    assert (
+        len(set(zip(result.labels, hierarchy.fcluster(expected, 5, "maxclust"), strict=True))) == 5
+    )
+    square = squareform(distances)
+    for label, medoid in enumerate(result.medoids):
+        members = np.flatnonzero(result.labels == label)
+        assert medoid == members[square[np.ix_(members, members)].sum(axis=1).argmin()]
+    assert result.quality["ASW"] == pytest.approx(
+        silhouette_score(square, result.labels, metric="precomputed")
+    )
+
+
+def test_the_linkage_covers_repeated_and_weightless_cases(mvad, mvdanes):
+    weights = np.arange(len(mvad)) % 5
+    result = idl.cluster(mvad, idl.OM(mvdanes), 6, method="ward", weights=weights)
+    assert hierarchy.is_valid_linkage(result.linkage)
+    assert hierarchy.is_monotonic(result.linkage)
+    cut = hierarchy.fcluster(result.linkage, 6, "maxclust")
+    assert len(set(zip(result.labels, cut, strict=True))) == 6
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "uint8", "int64"])
+def test_a_finished_matrix_in_any_form(dtype):
+    distances = idl.pdist(CAREERS, LCS, dtype=dtype)
+    ids = [f"u{row}" for row in range(300)]
+    frame = pd.DataFrame(squareform(distances), ids, ids).iloc[:, ::-1]
+    results = [idl.cluster(form, k=3) for form in (distances, squareform(distances), frame)]
+    assert {result.objective for result in results} == {idl.cluster(CAREERS, LCS, 3).objective}
+    assert results[2].to_frame().index.tolist() == ids
+
+
+def test_repeats_need_no_matrix():
+    result = idl.cluster(["PP", "PQ", "QQ"] * 23_334, LCS, 3, memory=1e5)
+    assert (result.method, result.objective) == ("pam", 0)
+    assert result.sizes.tolist() == [23_334] * 3
+
+
+def test_clara_takes_over_past_what_fits_and_comes_close():
+    seqs = idl.datasets.careers(3000, 36)
+    exact, sampled = idl.cluster(seqs, LCS, 6), idl.cluster(seqs, LCS, 6, memory=1e6)
+    assert (exact.method, sampled.method, sampled.sample_size) == ("pam", "clara", 500)
+    assert "CLARA" in repr(sampled)
+    assert exact.objective <= sampled.objective < 1.03 * exact.objective
+    truth = idl.evaluate_groups(seqs, LCS, sampled).quality
+    np.testing.assert_allclose(sampled.quality, truth, rtol=0.15)
+
+
+def test_grid_costs_take_a_byte_for_each_pair(mvad, mvdanes):
+    budget = 557**2 / 2
+    assert idl.cluster(mvad, idl.OM(mvdanes), 2, memory=budget).method == "pam"
+    real = idl.OM(idl.Costs.transition_rates(mvad))
+    assert idl.cluster(mvad, real, 2, memory=budget).method == "clara"
+
+
+def test_assignment_survives_pickling_and_works_in_parts(mvad, mvdanes):
+    result = pickle.loads(pickle.dumps(idl.cluster(mvad, idl.OM(mvdanes), 5)))
+    assert result.assign(mvad).tolist() == result.labels.tolist()
+    call = pickle.dumps((idl.assign, mvad[100:200], result.medoid_sequences, idl.OM(mvdanes)))
+    function, *arguments = pickle.loads(call)
+    labels, distances = function(*arguments)
+    assert labels.tolist() == result.labels[100:200].tolist()
+    assert distances.tolist() == result.distances[100:200].tolist()
+    assert idl.assign([], ["a"], LCS)[0].shape == (0,)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_group_is_empty_when_sequences_coincide(method):
+    free = idl.OM(idl.Costs(0, indel=1))
+    result = idl.cluster(["a", "b", "c", "d"], free, 3, method=method)
+    assert result.labels[result.medoids].tolist() == [0, 1, 2]
+    assert idl.cluster([""], LCS, 1, method=method).labels.tolist() == [0]
+
+
+def test_the_result_says_when_the_measure_is_no_metric():
+    rows = ["ab", "bc", "cc"]
+    assert idl.cluster(rows, LCS, 2).caveat is None
+    broken = idl.Costs([[0, 1, 9], [1, 0, 1], [9, 1, 0]], "abc")
+    assert "not a metric" in repr(idl.cluster(rows, idl.OM(broken), 2))
+    assert "pseudo-metric" in idl.cluster(rows, idl.OM(idl.Costs(0, indel=1)), 2).caveat
+
+
+ONE_WAY = idl.OM(idl.Costs(1, insertion=1, deletion=3))
+NO_GAPS = idl.OM(idl.Costs(1, indel=np.inf))
+NAMED = idl.Sequences({"x": "ab", "y": "a"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ((["a", "a", "b"], LCS, 3), {}, "3 groups of 2 distinct"),
+        ((["a", "b"], LCS, 0), {}, "k must"),
+        ((["a", "b"], LCS, []), {}, "empty"),
+        (([], LCS, 1), {}, "no sequences"),
+        ((["a", "b"], LCS, 1), {"weights": [0, 0]}, "every weight"),
+        ((["a", "b"], LCS, 1), {"method": "wards"}, "method must"),
+        ((["a", "b"], LCS, 1), {"method": "ward", "restarts": 3}, "restarts applies"),
+        ((["a", "b"], LCS, 2), {"method": "clara", "sample_size": 1}, "sample of 1"),
+        ((["a", "b"], LCS, 1), {"seed": -1}, "seed must"),
+        ((["a", "bb"], ONE_WAY, 1), {}, "symmetric"),
+        ((NAMED, NO_GAPS, 1), {}, "'x' and case 'y'.* inf"),
+        ((NAMED, NO_GAPS, 1), {"method": "clara", "sample_size": 1}, "inf"),
+        (([1, -2, 1],), {"k": 2}, "case 0 and case 2.* -2"),
+        (([1, np.nan, 1],), {"k": 2}, "NaN"),
+        (([1, 2],), {"k": 1}, "2 entries"),
+        (([[0, 1], [2, 0]],), {"k": 1}, "not symmetric"),
+        (([[1, 1], [1, 1]],), {"k": 1}, "to itself"),
+        (([1e200] * 3,), {"k": 1, "method": "ward"}, "too large"),
+    ],
+)
+def test_bad_input_is_named(arguments, options, message):
+    with pytest.raises(ValueError, match=message):
+        idl.cluster(*arguments, **options)
+
+
+def test_wrong_types_and_sizes():
+    with pytest.raises(TypeError, match="give a measure"):
+        idl.cluster(["ab", "b"], k=1)
+    with pytest.raises(TypeError, match="needs k"):
+        idl.cluster([1, 2, 3], 2)
+    with pytest.raises(TypeError, match="whole number"):
+        idl.cluster(["ab", "b"], LCS, 1.5)
+    with pytest.raises(MemoryError, match="linkage of"):
+        idl.cluster(CAREERS, LCS, 2, method="ward", memory=1000)

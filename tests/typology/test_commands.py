@@ -1,0 +1,63 @@
+import io
+
+import indelta as idl
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def data(examples):
+    return examples / "mvad.csv", "--id", "id", "--columns", "Jul.93:Jun.99"
+
+
+def test_membership_by_id(command, data, examples, weighted_mvad, mvdanes):
+    costs = "--costs", examples / "mvdanes.csv", "--indel", 1.5
+    status, output, messages = command("cluster", *data, "--weight", "weight", *costs, "-k", 4)
+    assert status == 0
+    assert "PAM on the full matrix" in messages
+    expected = idl.cluster(weighted_mvad, idl.OM(mvdanes), 4).to_frame()
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output), index_col="id"), expected)
+
+
+def test_a_range_with_its_tables_and_figures(command, data, tmp_path):
+    files = "-o", tmp_path / "m.csv", "--quality", tmp_path / "q.csv", "--figures", tmp_path / "f"
+    status, *_ = command("cluster", *data, "-k", "2:4", "--method", "ward", *files, "--dpi", 30)
+    assert status == 0
+    members, quality = pd.read_csv(tmp_path / "m.csv"), pd.read_csv(tmp_path / "q.csv", index_col=0)
+    assert quality["method"].to_dict() == {2: "ward", 3: "ward", 4: "ward"}
+    assert members["cluster"].tolist() == members[f"cluster{quality['ASWw'].idxmax()}"].tolist()
+    names = {"index", "distribution", "medoids", "dendrogram", "quality"}
+    assert {path.name for path in (tmp_path / "f").iterdir()} == {f"{name}.png" for name in names}
+
+    figure = tmp_path / "again.png"
+    assert command("plot", *data, "--groups", files[1], "-o", figure, "--dpi", 30)[0] == 0
+    assert figure.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("kind", ["index", "distribution", "entropy", "medoids"])
+def test_plots_by_a_column_of_a_long_file(command, tmp_path, kind):
+    path, figure = tmp_path / "long.csv", tmp_path / "figure.svg"
+    path.write_text("pid,t,s,sex\n7,1,a,f\n7,2,b,f\n3,1,b,m\n3,2,b,m\n5,1,a,m\n")
+    layout = "--id", "pid", "--time", "t", "--state", "s"
+    assert command("plot", path, *layout, "--by", "sex", "--kind", kind, "-o", figure)[0] == 0
+    assert "m (n = 2, 67%)" in figure.read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("cluster -k two", "-k must be like"),
+        ("cluster -k 600", "557 distinct"),
+        ("cluster -k 2 --figures f --figure-type doc", "a figure is one of"),
+        ("cluster -k 2 -o m.csv --quality none/q.csv", "does not exist"),
+        ("plot -o f.png --by nothing", "nothing"),
+        ("plot -o f.png --colors school", "--colors must"),
+        ("plot -o f.png --costs 2", "uses no measure"),
+    ],
+)
+def test_bad_input_leaves_no_file(command, data, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    name, *options = arguments.split()
+    status, output, messages = command(name, *data, *options)
+    assert (status, output, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in messages
