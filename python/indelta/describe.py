@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from indelta import _native
 from indelta._run import running
 from indelta._timeline import Floats, Timeline, shares
-from indelta.costs.estimated import transition_counts
+from indelta.costs.counts import transition_counts
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.typology.results import by_id
 

@@ -1,35 +1,120 @@
-"""Costs estimated from the sequences themselves."""
+"""Costs estimated from the sequences themselves, for all positions or for each."""
 
 from __future__ import annotations
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
+from indelta.costs import counts
+from indelta.costs.counts import shares, transition_counts
 from indelta.costs.model import Costs
-from indelta.costs.tables import Floats, Indels
+from indelta.costs.tables import Floats, Indels, States, checked_cost
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 
+Missing: TypeAlias = float | Literal["estimate", "ignore"] | None
 
-def transition_counts(seqs: Sequences, *, weighted: bool) -> Floats:
-    """How often each state is followed by each, counted on spells so that none is expanded."""
-    codes, offsets, durations = seqs.encoded.spells()
-    assert durations is not None
-    if not seqs.encoded.is_discrete():
-        raise ValueError("transition rates need whole steps; read the spells with a unit=")
-    states, spells = len(seqs.states), np.diff(offsets)
-    weights = np.repeat(seqs.weights if weighted else np.ones(len(seqs)), spells)
-    stays = np.bincount(codes, weights * (durations - 1), states)
-    weights[offsets[1:][spells > 0] - 1] = 0  # a last spell leads nowhere
-    moves = np.bincount(codes[:-1].astype(np.int64) * states + codes[1:], weights[:-1], states**2)
-    return np.asarray(moves.reshape(states, states) + np.diag(stays), dtype=np.float64)
+
+def constant(seqs: SequencesLike, cost: float, *, missing: Missing, indel: Indels | None) -> Costs:
+    states = _states(as_sequences(seqs), missing)
+    matrix = np.full((len(states), len(states)), checked_cost(cost, "the substitution cost"))
+    return _costs(matrix, states, indel, cost if missing is None else missing)
 
 
 def transition_rates(
-    seqs: SequencesLike, *, base: float, weighted: bool, indel: Indels | None
+    seqs: SequencesLike,
+    *,
+    base: float,
+    lag: int,
+    weighted: bool,
+    missing: Missing,
+    indel: Indels | None,
 ) -> Costs:
+    states, rates = _rates(as_sequences(seqs), lag, weighted, missing)
+    exchange = (rates + rates.T) * (1 - np.eye(len(states)))
+    if exchange.max() > checked_cost(base, "base"):
+        raise ValueError(f"base is {base:g}, but two rates add up to {exchange.max():g}")
+    return _costs(base - exchange, states, indel, base if missing is None else missing)
+
+
+def shared_future(
+    seqs: SequencesLike, *, lag: int, weighted: bool, missing: Missing, indel: Indels | None
+) -> Costs:
+    states, rates = _rates(as_sequences(seqs), lag, weighted, missing)
+    reached = rates.sum(axis=0)
+    futures = rates[:, reached > 0] / np.sqrt(reached[reached > 0])
+    matrix = np.array([np.linalg.norm(futures - future, axis=1) for future in futures])
+    return _costs(matrix, states, indel, 2 if missing is None else missing)
+
+
+def from_frequencies(seqs: SequencesLike, *, log: bool, weighted: bool, missing: Missing) -> Costs:
     seqs = as_sequences(seqs)
-    counts = transition_counts(seqs, weighted=weighted)
-    totals = counts.sum(axis=1, keepdims=True)
-    rates = np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0)
-    matrix = base - (rates + rates.T)
+    states, weights = _states(seqs, missing), counts.case_weights(seqs, weighted=weighted)
+    times = counts.state_times(seqs, weights)[: len(states)]
+    whole = weights.sum() * seqs.lengths.max(initial=0)
+    return _by_rarity(times / (whole or 1), states, log, missing)
+
+
+def transition_rates_by_position(
+    seqs: Sequences,
+    *,
+    base: float | None,
+    direction: str,
+    lag: int,
+    weighted: bool,
+    missing: Missing,
+) -> list[Costs]:
+    """`base` less the rates into each position, out of it, or both."""
+    if direction not in ("both", "previous", "next"):
+        raise ValueError(f'direction is "both", "previous" or "next", not {direction!r}')
+    base = (4 if direction == "both" else 2) if base is None else checked_cost(base, "base")
+    states = _states(seqs, missing)
+    table = counts.transition_counts_by_position(seqs, weighted=weighted, lag=lag)
+    rates = shares(table[:, : len(states), : len(states)])
+    leaving = rates + rates.transpose(0, 2, 1)
+    positions = np.arange(len(rates))
+    has_previous, has_next = (np.isin(positions + step, positions) for step in (-lag, lag))
+    arriving = np.roll(leaving, lag, axis=0) * has_previous[:, None, None]
+    # A position with rates on one side alone counts them twice.
+    both = (arriving + leaving) * np.where(has_previous & has_next, 1, 2)[:, None, None]
+    exchange = {"both": both, "previous": arriving, "next": leaving}[direction]
+    fixed = base if missing is None else missing
+    return [_costs(matrix, states, 1, fixed) for matrix in np.maximum(base - exchange, 0)]
+
+
+def frequencies_by_position(
+    seqs: Sequences, *, log: bool, weighted: bool, missing: Missing
+) -> list[Costs]:
+    states = _states(seqs, missing)
+    table = counts.state_counts_by_position(seqs, weighted=weighted)[:, : len(states)]
+    return [_by_rarity(frequencies, states, log, missing) for frequencies in shares(table)]
+
+
+def _states(seqs: Sequences, missing: Missing) -> States:
+    """The states to price. The missing state is the last, so leaving it out renumbers no other."""
+    if isinstance(missing, str) and missing not in ("estimate", "ignore"):
+        raise ValueError(f'missing is a cost, "estimate" or "ignore", not {missing!r}')
+    states = tuple(state for state in seqs.states if state is not None or missing != "ignore")
+    if not states:
+        raise ValueError("there are no states to estimate costs from")
+    return states
+
+
+def _rates(seqs: Sequences, lag: int, weighted: bool, missing: Missing) -> tuple[States, Floats]:
+    states = _states(seqs, missing)
+    table = transition_counts(seqs, weighted=weighted, lag=lag)
+    return states, shares(table[: len(states), : len(states)])
+
+
+def _by_rarity(frequencies: Floats, states: States, log: bool, missing: Missing) -> Costs:
+    if log:
+        indels = np.log(2 / (1 + np.minimum(frequencies, 1)))
+    else:  # a state that nobody visits counts as the rarest that somebody does
+        indels = 1 / np.maximum(frequencies, frequencies.min(where=frequencies > 0, initial=1))
+    return _costs(np.add.outer(indels, indels), states, indels, missing)
+
+
+def _costs(matrix: Floats, states: States, indel: Indels | None, missing: Missing) -> Costs:
     np.fill_diagonal(matrix, 0)
-    return Costs(matrix, seqs.states, indel=indel, missing=base if None in seqs.states else None)
+    fixed = None if isinstance(missing, str) or None not in states else missing
+    return Costs(matrix, states, indel=indel, missing=fixed)

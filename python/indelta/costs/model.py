@@ -22,6 +22,7 @@ from indelta.data.labels import listed
 if TYPE_CHECKING:
     import pandas as pd
 
+    from indelta.costs.estimated import Missing
     from indelta.costs.repair import ClosureReport
     from indelta.costs.walks import Graph
     from indelta.data.sequences import SequencesLike
@@ -124,16 +125,94 @@ class Costs:
         return files.read(path, states, gaps, missing, format_options)
 
     @staticmethod
-    def transition_rates(
-        seqs: SequencesLike, *, base: float = 2, weighted: bool = True, indel: Indels | None = None
+    def constant(
+        seqs: SequencesLike, cost: float = 2, *, missing: Missing = None, indel: Indels | None = 1
     ) -> Costs:
-        """`base` less the rates at which two states follow one another (TraMineR's TRATE).
+        """One cost between any two states of `seqs` (TraMineR's CONSTANT)."""
+        from indelta.costs import estimated
 
-        The missing state costs `base` against every other. `weighted` uses the case weights.
+        return estimated.constant(seqs, cost, missing=missing, indel=indel)
+
+    @staticmethod
+    def transition_rates(
+        seqs: SequencesLike,
+        *,
+        base: float = 2,
+        lag: int = 1,
+        weighted: bool = True,
+        missing: Missing = None,
+        indel: Indels | None = None,
+    ) -> Costs:
+        """`base` less the rates at which two states follow one another, `lag` steps on (TRATE).
+
+        `weighted` uses the case weights. `missing` is the cost between the missing state and any
+        other, by default `base`; "estimate" treats it as any state, and "ignore" leaves it out.
         """
         from indelta.costs import estimated
 
-        return estimated.transition_rates(seqs, base=base, weighted=weighted, indel=indel)
+        return estimated.transition_rates(
+            seqs, base=base, lag=lag, weighted=weighted, missing=missing, indel=indel
+        )
+
+    @staticmethod
+    def shared_future(
+        seqs: SequencesLike,
+        *,
+        lag: int = 1,
+        weighted: bool = True,
+        missing: Missing = None,
+        indel: Indels | None = None,
+    ) -> Costs:
+        """The χ² distance between where two states lead (FUTURE). See `transition_rates`."""
+        from indelta.costs import estimated
+
+        return estimated.shared_future(
+            seqs, lag=lag, weighted=weighted, missing=missing, indel=indel
+        )
+
+    @staticmethod
+    def from_frequencies(
+        seqs: SequencesLike, *, log: bool = False, weighted: bool = True, missing: Missing = None
+    ) -> Costs:
+        """An indel of 1/f for a state of frequency f (INDELS), or `log` 2/(1 + f) (INDELSLOG).
+
+        A substitution costs its two indels. The missing state is estimated like any other.
+        """
+        from indelta.costs import estimated
+
+        return estimated.from_frequencies(seqs, log=log, weighted=weighted, missing=missing)
+
+    @staticmethod
+    def from_features(
+        features: pd.DataFrame | Mapping[Hashable, Mapping[Any, Any]],
+        *,
+        weights: Mapping[Any, float] | Iterable[float] | None = None,
+        missing: float | None = None,
+        indel: Indels | None = None,
+    ) -> Costs:
+        """Gower's dissimilarity between the rows of a table indexed by state (FEATURES).
+
+        Numbers and ordered categories differ by their share of the range; all else by 0 or 1.
+        """
+        from indelta.costs import features as gower
+
+        return gower.from_features(features, weights=weights, missing=missing, indel=indel)
+
+    @staticmethod
+    def from_channels(
+        seqs: SequencesLike,
+        costs: Iterable[Costs] | None = None,
+        *,
+        weights: Iterable[float] | None = None,
+        link: str = "sum",
+    ) -> Costs:
+        """The weighted "sum" or "mean" of each channel's costs, for `seqs` from `join_channels`.
+
+        By default a mismatch costs 2 in each channel, and an indel 1.
+        """
+        from indelta.costs import channels
+
+        return channels.from_channels(seqs, costs, weights=weights, link=link)
 
     @staticmethod
     def keyboard(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -48,6 +49,14 @@ class Proximities:
         except ValueError as error:
             raise ValueError(f"taking 1 less each proximity as a cost: {error}") from None
         self._hold(apart)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        """Reads a labelled square table, as `Costs.read` does."""
+        from indelta.data.matrices import read_matrix
+
+        states, matrix = read_matrix(path, **options)
+        return cls(matrix, states)
 
     @classmethod
     def from_costs(cls, costs: Costs) -> Self:

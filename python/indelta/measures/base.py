@@ -95,6 +95,8 @@ class Sizes(NamedTuple):
     step: float
     unpaired: float
     paired: float
+    skipped: float = 0
+    """The steps of each sequence that its length leaves out."""
 
 
 @dataclasses.dataclass(frozen=True)

@@ -25,3 +25,8 @@ def settle(measure: object, **values: object) -> None:
 def settle_numbers(measure: object, *names: str) -> None:
     """Requires each of the named fields to be finite and not negative."""
     settle(measure, **{name: checked_number(getattr(measure, name), name) for name in names})
+
+
+def require_choice(value: object, name: str, *choices: str) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} is one of {', '.join(map(repr, choices))}, not {value!r}")

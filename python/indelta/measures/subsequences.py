@@ -6,12 +6,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from indelta._alphabet import Alphabet
 from indelta._native import measures
 from indelta.costs import Costs, Proximities
+from indelta.costs.effective import ROUNDING, EffectiveCosts
 from indelta.data.sequences import SequencesLike
+from indelta.measures.axioms import Axioms
 from indelta.measures.base import Measure
 from indelta.measures.parameters import checked_number, settle, settle_numbers
 
@@ -51,6 +54,19 @@ class _Subsequences(Measure):
         return measures.subsequences(
             self._tally, comparison, self._apart.native, self.length_weights, power
         )
+
+    def _axioms(self) -> Axioms:
+        # Read as proximities, the row of the unlisted class is the limit of ever more such states.
+        likeness = 1 - self._apart.by_class.substitution
+        if np.linalg.eigvalsh(likeness)[0] < -ROUNDING:
+            return Axioms(symmetric=True)
+        separating = None
+        if isinstance(self.length_weights, tuple) or not getattr(self, "power", 1):
+            separating = False
+        elif np.linalg.eigvalsh(1 - EffectiveCosts(self._apart).substitution)[0] > ROUNDING:
+            separating = True
+        reason = "It is a Euclidean distance between vectors of subsequences."
+        return Axioms.metric(reason, separating=separating)
 
     def similarity(
         self, x: Iterable[Hashable], y: Iterable[Hashable], /, *, raw: bool = False

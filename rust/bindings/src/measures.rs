@@ -17,10 +17,16 @@ impl Engine {
 
 #[pymodule(submodule)]
 pub mod measures {
+    use indelta_core::costs::Table;
     use indelta_core::kernels::subsequences::LengthWeights;
-    use indelta_core::measures::{
-        Comparison, Edit, Hamming, Normalised, Sizes, Subsequences, Tally,
+    use indelta_core::measures::variants::{
+        Link, Local, Slot, SpellLength, Spells, TimeWarp, Transitions,
     };
+    use indelta_core::measures::{
+        Affix, Comparison, Distributions, DynamicHamming, Edit, Hamming, Normalised, Sizes,
+        Subsequences, Tally, Window,
+    };
+    use numpy::{PyReadonlyArray2, PyReadonlyArray3};
     use pyo3::exceptions::PyValueError;
     use pyo3::prelude::*;
 
@@ -37,6 +43,75 @@ pub mod measures {
     #[pyfunction]
     fn hamming(costs: &Costs) -> Engine {
         Engine::new(Hamming::new(&costs.0.substitution))
+    }
+
+    /// `costs` holds a table of substitution costs for each position.
+    #[pyfunction]
+    fn dynamic_hamming(costs: PyReadonlyArray3<f64>) -> PyResult<Engine> {
+        let costs = costs.as_array();
+        let tables =
+            costs.outer_iter().map(|table| Table::substitutions(table.iter().copied().collect()));
+        Ok(Engine::new(DynamicHamming {
+            costs: tables.collect::<Result<_, _>>().map_err(to_python)?,
+        }))
+    }
+
+    #[pyfunction]
+    fn affix(suffix: bool) -> Engine {
+        Engine::new(if suffix { Affix::Suffix } else { Affix::Prefix })
+    }
+
+    #[pyfunction]
+    fn local(costs: &Costs, fixed: f64, context: f64, behind: bool) -> Engine {
+        let slot = if behind { Slot::Behind } else { Slot::Around };
+        Engine::new(Local::new(&costs.0.substitution, fixed, context, slot))
+    }
+
+    #[pyfunction]
+    fn spell_length(costs: &Costs, exponent: f64, geometric: bool) -> Engine {
+        let link = if geometric { Link::GeometricMean } else { Link::Mean };
+        Engine::new(SpellLength { costs: costs.0.clone(), exponent, link })
+    }
+
+    #[pyfunction]
+    fn spells(costs: &Costs, expansion: f64, power: f64) -> Engine {
+        Engine::new(Spells::new(&costs.0, expansion, power))
+    }
+
+    /// `moves` prices going from each class to each, and `stay` an unlisted state that repeats.
+    #[pyfunction]
+    fn transitions(
+        costs: &Costs,
+        moves: PyReadonlyArray2<f64>,
+        stay: f64,
+        previous: bool,
+        ends: bool,
+    ) -> PyResult<Engine> {
+        let (moves, classes) = (moves.as_array(), costs.0.substitution.classes());
+        if moves.dim() != (classes, classes) {
+            return Err(PyValueError::new_err("each pair of classes needs the price of a move"));
+        }
+        let moves = Table::from_fn(classes, stay, |a, b| moves[[a, b]]);
+        Ok(Engine::new(Transitions::new(&costs.0, moves, previous, ends)))
+    }
+
+    #[pyfunction]
+    fn time_warp(costs: &Costs, stiffness: f64, penalty: f64, indel: f64) -> Engine {
+        Engine::new(TimeWarp::new(&costs.0.substitution, stiffness, penalty, indel))
+    }
+
+    /// `weights` has a row for each window, which runs from one time to another.
+    #[pyfunction]
+    fn distributions(
+        windows: Vec<(f64, f64)>,
+        weights: PyReadonlyArray2<f64>,
+        longest: f64,
+    ) -> PyResult<Engine> {
+        let weights = weights.as_array();
+        let windows = windows.into_iter().zip(weights.outer_iter());
+        let windows =
+            windows.map(|((start, end), row)| Window { start, end, weights: row.to_vec() });
+        Distributions::new(windows.collect(), longest).map(Engine::new).map_err(to_python)
     }
 
     #[derive(FromPyObject)]
@@ -79,9 +154,10 @@ pub mod measures {
     }
 
     #[pyfunction]
-    fn normalised(inner: &Engine, norm: &str, sizes: (f64, f64, f64)) -> PyResult<Engine> {
-        let (step, unpaired, paired) = sizes;
-        let (norm, sizes) = (norm.parse().map_err(to_python)?, Sizes { step, unpaired, paired });
+    fn normalised(inner: &Engine, norm: &str, sizes: (f64, f64, f64, f64)) -> PyResult<Engine> {
+        let (step, unpaired, paired, skipped) = sizes;
+        let (norm, sizes) =
+            (norm.parse().map_err(to_python)?, Sizes { step, unpaired, paired, skipped });
         Ok(Engine::new(Normalised { inner: inner.0.clone(), norm, sizes }))
     }
 }

@@ -1,4 +1,5 @@
 //! Edit distance under any linear gap costs, real or infinite, by the plain min-plus recurrence.
+//! Its variants differ only in their [`Prices`].
 //!
 //! Nothing is subtracted, so nothing cancels: identical sequences give exactly 0, and a huge indel
 //! leaves a small distance intact.
@@ -10,7 +11,7 @@ use super::walk::{Around, Recurrence, walk};
 use crate::Result;
 use crate::corpus::{Seq, Symbol};
 use crate::costs::Costs;
-use crate::measure::{Kernel, Request};
+use crate::measure::{Batch, Kernel, Request};
 use crate::simd::{Lane, least};
 
 /// The longest sequence that [`short_pair`] takes.
@@ -20,7 +21,9 @@ pub const SHORT: usize = 63;
 pub fn kernel<'a>(costs: &'a Costs, factor: f64, request: &Request) -> Kernel<'a> {
     let level = request.level;
     Kernel::new(f64::count(level), request.mean_cells(), move |batch| {
-        dispatch!(level, simd => walk(MinPlus::new(simd, costs, factor, batch.targets)?, batch))
+        dispatch!(level, simd => {
+            score(simd, &mut BySymbol::new(simd, costs, batch.targets)?, factor, batch)
+        })
     })
     .sharing_prefixes()
 }
@@ -51,21 +54,133 @@ pub fn short_pair(costs: &Costs, x: &[Symbol], y: &[Symbol]) -> f64 {
     left
 }
 
-struct MinPlus<'a, S: Simd> {
+/// What the three ways into a cell cost. None is negative.
+pub struct Edits<V> {
+    pub deletion: V,
+    pub insertion: V,
+    pub pairing: V,
+}
+
+/// Where the costs of a batch come from. Items named as in [`Recurrence`] mean what they do there.
+pub trait Prices<S: Simd> {
+    type Row<'r>: Copy
+    where
+        Self: 'r;
+
+    const HEIGHT: usize = 4;
+    const CONTEXT: usize = 0;
+
+    fn width(&self) -> usize;
+
+    fn prepare(&mut self, symbols: &[Symbol]);
+
+    fn row(&self, query: &Seq, position: usize) -> Self::Row<'_>;
+
+    /// The cost of an insertion before the query begins.
+    fn leading_insertion(&self, column: usize) -> S::f64s;
+
+    /// The cost of a deletion before the targets begin.
+    fn leading_deletion<'r>(&'r self, row: &Self::Row<'r>) -> S::f64s;
+
+    fn edits<'r>(&'r self, row: &Self::Row<'r>, column: usize) -> Edits<S::f64s>;
+}
+
+/// Writes the cost of each pair's cheapest alignment, divided by `factor`.
+#[inline(always)]
+pub fn score<S: Simd>(
     simd: S,
-    costs: &'a Costs,
+    prices: &mut impl Prices<S>,
+    factor: f64,
+    batch: Batch,
+) -> Result<()> {
+    walk(MinPlus { simd, prices, factor, targets: batch.targets }, batch)
+}
+
+struct MinPlus<'a, S, P> {
+    simd: S,
+    prices: &'a mut P,
     factor: f64,
     targets: &'a [Seq<'a>],
+}
+
+impl<S: Simd, P: Prices<S>> Recurrence for MinPlus<'_, S, P> {
+    type Cell = S::f64s;
+    type Carry = ();
+    type Row<'r>
+        = P::Row<'r>
+    where
+        Self: 'r;
+
+    const HEIGHT: usize = P::HEIGHT;
+    const CONTEXT: usize = P::CONTEXT;
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.prices.width()
+    }
+
+    #[inline(always)]
+    fn origin(&self) -> Self::Cell {
+        S::f64s::splat(self.simd, 0.0)
+    }
+
+    #[inline(always)]
+    fn top(&self, column: usize, left: Self::Cell) -> Self::Cell {
+        left + self.prices.leading_insertion(column)
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, symbols: &[Symbol]) {
+        self.prices.prepare(symbols);
+    }
+
+    #[inline(always)]
+    fn row(&self, query: &Seq, position: usize) -> Self::Row<'_> {
+        self.prices.row(query, position)
+    }
+
+    #[inline(always)]
+    fn border<'r>(&'r self, row: &Self::Row<'r>, above: Self::Cell) -> (Self::Cell, ()) {
+        (above + self.prices.leading_deletion(row), ())
+    }
+
+    #[inline(always)]
+    fn cell<'r>(
+        &'r self,
+        row: &Self::Row<'r>,
+        column: usize,
+        Around { diagonal, above, left }: Around<Self::Cell>,
+        (): &mut (),
+    ) -> Self::Cell {
+        let Edits { deletion, insertion, pairing } = self.prices.edits(row, column);
+        least::<S>(least::<S>(diagonal + pairing, above + deletion), left + insertion)
+    }
+
+    #[inline(always)]
+    fn finish(&self, _: &Seq, last: &[Self::Cell], out: &mut [f64]) {
+        for (lane, (out, target)) in out.iter_mut().zip(self.targets).enumerate() {
+            *out = last[target.len()][lane];
+        }
+        if self.factor != 1.0 {
+            out.iter_mut().for_each(|out| *out /= self.factor);
+        }
+    }
+}
+
+/// Prices that depend on the two symbols alone.
+struct BySymbol<'a, S: Simd> {
+    simd: S,
+    costs: &'a Costs,
     substitutions: Profile<'a, S, f64>,
     insertions: Vec<S::f64s>,
 }
 
-impl<'a, S: Simd> MinPlus<'a, S> {
+impl<'a, S: Simd> BySymbol<'a, S> {
     #[inline(always)]
-    fn new(simd: S, costs: &'a Costs, factor: f64, targets: &'a [Seq<'a>]) -> Result<Self> {
+    fn new(simd: S, costs: &'a Costs, targets: &[Seq]) -> Result<Self> {
         let substitutions = Profile::new(simd, &costs.substitution, targets)?;
         let insertions = columns(simd, targets, 0.0, |y, j| costs.insertion.get(y.symbols[j]))?;
-        Ok(Self { simd, costs, factor, targets, substitutions, insertions })
+        Ok(Self { simd, costs, substitutions, insertions })
     }
 }
 
@@ -76,27 +191,17 @@ struct Row<'r, V> {
     substitutions: &'r [V],
 }
 
-impl<S: Simd> Recurrence for MinPlus<'_, S> {
-    type Cell = S::f64s;
-    type Carry = ();
+impl<S: Simd> Prices<S> for BySymbol<'_, S> {
     type Row<'r>
         = Row<'r, S::f64s>
     where
         Self: 'r;
 
+    const HEIGHT: usize = 8;
+
     #[inline(always)]
     fn width(&self) -> usize {
         self.substitutions.width()
-    }
-
-    #[inline(always)]
-    fn origin(&self) -> Self::Cell {
-        S::f64s::splat(self.simd, 0.0)
-    }
-
-    #[inline(always)]
-    fn top(&self, column: usize, left: Self::Cell) -> Self::Cell {
-        left + self.insertions[column]
     }
 
     #[inline(always)]
@@ -115,26 +220,18 @@ impl<S: Simd> Recurrence for MinPlus<'_, S> {
     }
 
     #[inline(always)]
-    fn border<'r>(&'r self, row: &Self::Row<'r>, above: Self::Cell) -> (Self::Cell, ()) {
-        (above + row.deletion, ())
+    fn leading_insertion(&self, column: usize) -> S::f64s {
+        self.insertions[column]
     }
 
     #[inline(always)]
-    fn cell<'r>(
-        &'r self,
-        row: &Self::Row<'r>,
-        column: usize,
-        Around { diagonal, above, left }: Around<Self::Cell>,
-        (): &mut (),
-    ) -> Self::Cell {
-        let paired = diagonal + row.substitutions[column];
-        least::<S>(least::<S>(paired, above + row.deletion), left + row.insertions[column])
+    fn leading_deletion<'r>(&'r self, row: &Self::Row<'r>) -> S::f64s {
+        row.deletion
     }
 
     #[inline(always)]
-    fn finish(&self, _: &Seq, last: &[Self::Cell], out: &mut [f64]) {
-        for (lane, (out, target)) in out.iter_mut().zip(self.targets).enumerate() {
-            *out = last[target.len()][lane] / self.factor;
-        }
+    fn edits<'r>(&'r self, row: &Self::Row<'r>, column: usize) -> Edits<S::f64s> {
+        let (insertion, pairing) = (row.insertions[column], row.substitutions[column]);
+        Edits { deletion: row.deletion, insertion, pairing }
     }
 }

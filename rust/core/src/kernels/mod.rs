@@ -11,4 +11,5 @@ pub mod pair;
 pub mod positionwise;
 pub mod profile;
 pub mod subsequences;
+pub mod sums;
 pub mod walk;

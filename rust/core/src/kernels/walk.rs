@@ -29,8 +29,10 @@ pub trait Recurrence {
 
     /// How many rows advance together: 8, 4, 2 or 1, as the registers allow.
     const HEIGHT: usize = 8;
-    /// Whether a row depends only on the query's symbols and durations up to its own.
+    /// Whether a row depends only on the query's symbols and durations up to its own, and its context.
     const SHARES_PREFIXES: bool = true;
+    /// How many of the query's symbols on either side of its own a row reads.
+    const CONTEXT: usize = 0;
 
     /// The number of columns, without the border.
     fn width(&self) -> usize;
@@ -41,7 +43,7 @@ pub trait Recurrence {
     /// The top border's cell above `column`.
     fn top(&self, column: usize, left: Self::Cell) -> Self::Cell;
 
-    /// Announces the symbols of the next few rows.
+    /// Announces the symbols of the next few rows, with their context.
     fn prepare(&mut self, symbols: &[Symbol]);
 
     fn row(&self, query: &Seq, position: usize) -> Self::Row<'_>;
@@ -71,7 +73,7 @@ pub struct Around<C> {
 
 #[inline(always)]
 pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
-    const { assert!(R::HEIGHT <= MOST_AT_ONCE) };
+    const { assert!(R::HEIGHT + 2 * R::CONTEXT <= MOST_AT_ONCE) };
     let Batch { queries, targets, out, control } = batch;
     let stride = recurrence.width() + 1;
 
@@ -91,7 +93,9 @@ pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
     for (index, (query, out)) in queries.iter().zip(out.chunks_exact_mut(targets.len())).enumerate()
     {
         let bequeathed = match queries.get(index + 1) {
-            Some(next) if kept > 0 => kept.min(query.shared_prefix(next) / R::HEIGHT),
+            Some(next) if kept > 0 => {
+                kept.min(query.shared_prefix(next).saturating_sub(R::CONTEXT) / R::HEIGHT)
+            }
             _ => 0,
         };
         let (mut slot, mut position) = (inherited, inherited * R::HEIGHT);
@@ -99,7 +103,8 @@ pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
             control.check()?;
             let height = R::HEIGHT.min(1 << (query.len() - position).ilog2());
             let next_slot = if slot < bequeathed { slot + 1 } else { kept + 1 };
-            recurrence.prepare(&query.symbols[position..position + height]);
+            let end = query.len().min(position + height + R::CONTEXT);
+            recurrence.prepare(&query.symbols[position.saturating_sub(R::CONTEXT)..end]);
             let cells = Cell::from_mut(&mut rows[..]).as_slice_of_cells();
             let (from, to) = (&cells[slot * stride..], &cells[next_slot * stride..]);
             match height {

@@ -1,10 +1,17 @@
 //! The distances. Each chooses among the kernels, by its costs and the shape of the job.
 
+mod affix;
+mod distributions;
+mod dynamic;
 mod edit;
 mod hamming;
 mod normalised;
 mod subsequences;
+pub mod variants;
 
+pub use affix::Affix;
+pub use distributions::{Distributions, Window};
+pub use dynamic::DynamicHamming;
 pub use edit::Edit;
 pub use hamming::Hamming;
 pub use normalised::{Norm, Normalised, Sizes};

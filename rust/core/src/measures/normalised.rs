@@ -45,6 +45,8 @@ pub struct Sizes {
     pub unpaired: f64,
     /// What each step of the shorter sequence adds to it.
     pub paired: f64,
+    /// The steps of each sequence that its length leaves out.
+    pub skipped: f64,
 }
 
 pub struct Normalised {
@@ -54,10 +56,14 @@ pub struct Normalised {
 }
 
 impl Normalised {
+    fn length(&self, steps: f64) -> f64 {
+        (steps - self.sizes.skipped).max(0.0)
+    }
+
     /// `x` and `y` are lengths, or for Steinhaus distances from the empty sequence.
     #[inline(always)]
     fn apply(&self, distance: f64, x: f64, y: f64) -> f64 {
-        let Sizes { step, unpaired, paired } = self.sizes;
+        let Sizes { step, unpaired, paired, .. } = self.sizes;
         let (shorter, longer) = if x < y { (x, y) } else { (y, x) };
         let bound = unpaired * (longer - shorter) + paired * shorter;
         let value = match self.norm {
@@ -75,7 +81,8 @@ impl Normalised {
     fn score(&self, inner: &Kernel, batch: Batch) -> Result<()> {
         let Batch { queries, targets, out, control } = batch;
         inner.score(Batch { queries, targets, out, control })?;
-        let spans = |seqs: &[Seq]| seqs.iter().map(Seq::span).collect::<Vec<_>>();
+        let spans =
+            |seqs: &[Seq]| seqs.iter().map(|seq| self.length(seq.span())).collect::<Vec<_>>();
         let (mut xs, mut ys) = (spans(queries), spans(targets));
         if self.norm == Norm::Steinhaus {
             let empty = &[Seq::default()];
@@ -119,7 +126,7 @@ impl Measure for Normalised {
     fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {
         let sizes = match self.norm {
             Norm::Steinhaus => (self.inner.short_pair(x, &[])?, self.inner.short_pair(&[], y)?),
-            _ => (x.len() as f64, y.len() as f64),
+            _ => (self.length(x.len() as f64), self.length(y.len() as f64)),
         };
         let value = self.apply(self.inner.short_pair(x, y)?, sizes.0, sizes.1);
         (value >= 0.0).then_some(value)

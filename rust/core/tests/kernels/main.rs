@@ -4,6 +4,7 @@ mod cluster;
 mod common;
 mod driver;
 mod edit;
+mod lifecourse;
 mod metric;
 mod naive;
 mod pair;

@@ -1,0 +1,155 @@
+"""Dynamic Hamming distance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from indelta._alphabet import Alphabet
+from indelta._native import measures
+from indelta.costs import Costs, estimated
+from indelta.costs.effective import spelled
+from indelta.costs.estimated import Missing
+from indelta.costs.tables import Floats
+from indelta.data.channels import split_channels
+from indelta.data.sequences import SequencesLike, as_sequences
+from indelta.measures.axioms import Axioms
+from indelta.measures.base import Normalisable, Sizes, require_costs
+from indelta.measures.parameters import require_choice, settle
+
+
+@dataclass(frozen=True, repr=False)
+class DynamicHamming(Normalisable):
+    """Hamming distance with other costs at each position (Lesnard 2010).
+
+    Args:
+        costs: The costs of each position, all over the same states. `fit` estimates them.
+    """
+
+    costs: Sequence[Costs]
+
+    @classmethod
+    def fit(
+        cls,
+        seqs: SequencesLike,
+        method: str = "transition-rates",
+        *,
+        base: float | None = None,
+        direction: str = "both",
+        lag: int = 1,
+        weighted: bool = True,
+        missing: Missing = None,
+        norm: str | None = None,
+    ) -> Self:
+        """Estimates the costs of each position from `seqs`.
+
+        Args:
+            method: "transition-rates", "frequencies" or "log-frequencies"; see `Costs`.
+            base: The cost from which rates are taken: by default 4, or 2 for one `direction`.
+            direction: The rates into a position ("previous"), out of it ("next"), or "both".
+            lag: The steps that a transition spans.
+            weighted: Use the case weights.
+            missing: As for the method of `Costs`.
+        """
+        require_choice(method, "method", "transition-rates", "frequencies", "log-frequencies")
+        seqs = as_sequences(seqs)
+        if method == "transition-rates":
+            costs = estimated.transition_rates_by_position(
+                seqs, base=base, direction=direction, lag=lag, weighted=weighted, missing=missing
+            )
+        elif (base, direction, lag) != (None, "both", 1):
+            raise ValueError(f"base, direction and lag go with transition rates, not {method}")
+        else:
+            log = method == "log-frequencies"
+            costs = estimated.frequencies_by_position(
+                seqs, log=log, weighted=weighted, missing=missing
+            )
+        return cls(costs, norm=norm)
+
+    @classmethod
+    def from_channels(
+        cls,
+        seqs: SequencesLike,
+        channels: Iterable[DynamicHamming] | None = None,
+        *,
+        norm: str | None = None,
+        **options: Any,
+    ) -> Self:
+        """The measure for joined `seqs`, from one for each channel.
+
+        By default those are fitted with `base=2`. `options` are those of `Costs.from_channels`.
+        """
+        seqs = as_sequences(seqs)
+        if channels is None:
+            channels = [cls.fit(channel, base=2) for channel in split_channels(seqs)]
+        series = [channel.costs for channel in channels]
+        if len({len(costs) for costs in series}) > 1:
+            raise ValueError("the channels have costs for different numbers of positions")
+        by_position = zip(*series, strict=True)
+        return cls([Costs.from_channels(seqs, each, **options) for each in by_position], norm=norm)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.costs, Costs) or not isinstance(self.costs, Iterable):
+            raise TypeError("give a list with Costs for each position, or use DynamicHamming.fit")
+        settle(self, costs=tuple(self.costs))
+        if not self.costs:
+            raise ValueError("DynamicHamming needs costs for at least one position")
+        for position, costs in enumerate(self.costs, 1):
+            require_costs(costs)
+            if (set(costs.states), costs.is_open) != (
+                set(self.costs[0].states),
+                self.costs[0].is_open,
+            ):
+                raise ValueError(f"the costs of positions 1 and {position} have different states")
+        super().__post_init__()
+        if self.norm == "steinhaus":
+            raise ValueError(
+                "norm='steinhaus' needs distances to the empty sequence; there are none"
+            )
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.costs[0].alphabet
+
+    @cached_property
+    def _tables(self) -> Floats:
+        """The costs by class of each position, in the order of the first."""
+        states = self.costs[0].states
+        orders = ([*map(costs.alphabet.find, states), len(states)] for costs in self.costs)
+        pairs = zip(self.costs, map(np.array, orders), strict=True)
+        return np.array([costs.by_class.substitution[order][:, order] for costs, order in pairs])
+
+    def _build(self) -> measures.Engine:
+        return measures.dynamic_hamming(self._tables)
+
+    def _sizes(self) -> Sizes:
+        step = self._tables.max(axis=(1, 2)).mean()
+        return Sizes(step, 0, step)
+
+    def _axioms(self) -> Axioms:
+        each = [Axioms.of_substitutions(costs) for costs in self.costs]
+        filler = (*self.alphabet.states, "a")[:1]
+        suspects = []
+        for axiom in "triangular", "symmetric", "separating":
+            at = next((at for at, own in enumerate(each) if not getattr(own, axiom)), None)
+            if at is not None:
+                rest = filler * (len(each) - at - 1)
+                suspects += [
+                    spelled((*filler * at, *state, *rest)) for state in each[at]._counterexamples()
+                ]
+        return Axioms(
+            triangular=all(own.triangular for own in each),
+            symmetric=all(own.symmetric for own in each),
+            separating=all(own.separating for own in each),
+            finite=all(own.finite for own in each),
+            reason="A failure anywhere would show among the states of one position.",
+            suspects=tuple(dict.fromkeys(suspects)),
+            one_length=True,
+        )
+
+    def __repr__(self) -> str:
+        return f"DynamicHamming(<costs for {len(self.costs):,} positions>, norm={self.norm!r})"

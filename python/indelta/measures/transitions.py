@@ -1,0 +1,154 @@
+"""OM of transitions."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indelta._native import measures
+from indelta.costs import Costs
+from indelta.costs.channels import over
+from indelta.costs.counts import shares, transition_counts
+from indelta.costs.tables import Floats
+from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.measures.axioms import Axioms
+from indelta.measures.base import Sizes, require_costs
+from indelta.measures.parameters import checked_number, require_choice, settle
+from indelta.measures.variants import Variant
+
+
+@dataclass(frozen=True)
+class OMTransitions(Variant):
+    """OM of transitions (Studer and Ritschard 2016): each step is read with the state after it.
+
+    Transition rates and the norms (but "steinhaus") rest on data: make those measures with `fit`.
+
+    Args:
+        origin_weight: From 0 to 1, the weight of a step's own state against its transition.
+        transition_cost: What a change of state costs: "constant", in proportion to its
+            "substitution" cost, or 1 less its transition rate ("rates").
+        previous: Read each step with the state before it as well.
+        ends: Keep the steps at the ends, which are taken to be their own missing neighbours.
+    """
+
+    _: KW_ONLY
+    origin_weight: float
+    transition_cost: str = "constant"
+    previous: bool = False
+    ends: bool = True
+    rates: tuple[tuple[float, ...], ...] | None = field(default=None, repr=False)
+    """The transition rates among the states of `costs`, as `fit` finds them."""
+    dearest: tuple[float, float] | None = field(default=None, repr=False)
+    """The largest indel and substitution among the steps that `fit` saw."""
+
+    @classmethod
+    def fit(
+        cls, seqs: SequencesLike, costs: Costs, *, weighted: bool = True, **options: Any
+    ) -> Self:
+        """The measure for `options`, with what it estimates taken from `seqs` once and for all."""
+        seqs = as_sequences(seqs)
+        require_costs(costs)
+        if costs.is_open:
+            unlisted = [state for state in seqs.states if costs.alphabet.find(state) is None]
+            if states := (*costs.states, *unlisted):
+                costs = Costs.from_classes(over(costs, states))
+        # A state that the costs lack is never visited, so any symbol will do for it.
+        symbols = np.array(costs.alphabet.symbols(seqs, {}), np.int64) % max(len(costs.states), 1)
+        counts = np.zeros(costs.matrix.shape)
+        np.add.at(counts, np.ix_(symbols, symbols), transition_counts(seqs, weighted=weighted))
+        rates = tuple(map(tuple, shares(counts).tolist()))
+        norm = options.pop("norm", None)
+        raw = cls(costs, rates=rates, **options)
+        return replace(raw, dearest=raw._dearest(seqs, symbols), norm=norm)
+
+    def _settle(self) -> None:
+        settle(self, origin_weight=checked_number(self.origin_weight, "origin_weight", most=1))
+        require_choice(self.transition_cost, "transition_cost", "constant", "substitution", "rates")
+        if (
+            self.transition_cost == "rates"
+            and np.shape(self.rates or ()) != self.costs.matrix.shape
+        ):
+            raise ValueError("transition rates come from data; use OMTransitions.fit(seqs, costs)")
+
+    @cached_property
+    def _own(self) -> Costs:
+        """The part of the costs that a step's own state decides."""
+        parts = self.costs.by_class
+        share = self.origin_weight / (self._substitution or 1)
+        return Costs.from_classes(
+            parts._replace(
+                substitution=parts.substitution * share,
+                deletion=parts.deletion * share,
+                insertion=parts.insertion * share,
+            )
+        )
+
+    @cached_property
+    def _moves(self) -> tuple[Floats, float]:
+        """The price of going from each class to each, and of staying in an unlisted state."""
+        table, largest = self.costs.by_class.substitution, self._substitution or 1
+        share = (1 - self.origin_weight) * self._indel / largest
+        if self.transition_cost == "rates":
+            return share * (1 - np.pad(np.array(self.rates), (0, 1))), share
+        if self.transition_cost == "substitution":
+            return share * (table / largest), 0
+        return share * (1 - np.diag([*np.ones(len(self.costs.states)), 0])), 0
+
+    def _build(self) -> measures.Engine:
+        return measures.transitions(self._own.native, *self._moves, self.previous, self.ends)
+
+    def _sizes(self) -> Sizes:
+        if self.dearest is None and self.norm != "steinhaus":
+            raise ValueError(
+                f"norm={self.norm!r} divides by the dearest transitions that occur in the data; "
+                "use OMTransitions.fit(seqs, costs, ...)"
+            )
+        sizes = self._sizes_for(*self.dearest or (0, 0))
+        return sizes._replace(skipped=0 if self.ends else 1 + self.previous)
+
+    def _dearest(self, seqs: Sequences, symbols: NDArray[np.int64]) -> tuple[float, float]:
+        before, own, after = symbols[_readings(seqs, self.previous, self.ends)]
+        moves, _ = self._moves
+        if self.previous:
+            prices = (moves[before, own] + moves[own, after]) / 2
+        else:
+            prices = moves[own, after] * (own != after)
+        # Only the two dearest readings of each state can make the dearest substitution.
+        order = np.lexsort((-prices, own))
+        rank = np.arange(len(order)) - np.searchsorted(own[order], own[order])
+        own, prices = own[order[rank < 2]], prices[order[rank < 2]]
+        indels = np.maximum(self._own.deletion, self._own.insertion)[own] + prices
+        pairings = self._own.matrix[np.ix_(own, own)] + np.add.outer(prices, prices)
+        np.fill_diagonal(pairings, 0)
+        return float(indels.max(initial=0)), float(pairings.max(initial=0))
+
+    def _axioms(self) -> Axioms:
+        reason = "It is OM over transitions, whose costs add two metrics."
+        axioms = Axioms.metric_if(Axioms.of_edits(self.costs), reason=reason)
+        if not self.ends:
+            return replace(axioms, separating=False)
+        return axioms if self.origin_weight else replace(axioms, separating=None)
+
+
+def _readings(seqs: Sequences, previous: bool, ends: bool) -> NDArray[np.int64]:
+    """The distinct ways in which steps are read, as rows of the codes before, own and after."""
+    codes, offsets, durations = seqs.encoded.spells()
+    assert durations is not None
+    # Three steps of a spell show every way.
+    repeats = np.minimum(durations, 3).astype(np.int64)
+    own = np.repeat(codes.astype(np.int64), repeats)
+    rows = np.repeat(np.repeat(np.arange(len(seqs)), np.diff(offsets)), repeats)
+    has_before = (np.diff(rows, prepend=-1) == 0) & previous
+    has_after = np.diff(rows, append=-1) == 0
+    before, after = (
+        np.where(has_before, np.roll(own, 1), own),
+        np.where(has_after, np.roll(own, -1), own),
+    )
+    kept = np.full(len(own), True) if ends else has_after & (has_before == previous)
+    shape = (max(len(seqs.states), 1),) * 3
+    distinct = np.unique(np.ravel_multi_index((before, own, after), shape)[kept])
+    return np.array(np.unravel_index(distinct, shape))

@@ -1,0 +1,207 @@
+"""Edit distances whose costs also depend on context, duration or displacement."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from indelta._alphabet import Alphabet
+from indelta._native import measures
+from indelta.costs import Costs
+from indelta.measures.axioms import Axioms
+from indelta.measures.base import Normalisable, Sizes, require_costs
+from indelta.measures.parameters import require_choice, settle, settle_numbers
+
+
+@dataclass(frozen=True)
+class Variant(Normalisable):
+    """A relative of OM. It takes finite costs without a gap opening."""
+
+    costs: Costs
+    _auto_norm: ClassVar[str] = "yujianbo"
+
+    def __post_init__(self) -> None:
+        require_costs(self.costs)
+        if self.costs.gap_open or not np.isfinite([self._substitution, self._indel]).all():
+            raise ValueError(f"{type(self).__name__} needs finite costs without gap_open")
+        self._settle()
+        super().__post_init__()
+
+    def _settle(self) -> None:
+        """Checks the parameters, and fills in those that follow from others."""
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.costs.alphabet
+
+    @property
+    def _substitution(self) -> float:
+        """The largest substitution cost."""
+        return float(self.costs.by_class.substitution.max())
+
+    @property
+    def _indel(self) -> float:
+        """The largest indel cost."""
+        return float(max(self.costs.by_class.deletion.max(), self.costs.by_class.insertion.max()))
+
+    def _sizes(self) -> Sizes:
+        return self._sizes_for(self._indel, self._substitution)
+
+    def _sizes_for(self, indel: float, substitution: float) -> Sizes:
+        paired = 2 * indel if self.norm == "yujianbo" else min(substitution, 2 * indel)
+        return Sizes(indel, indel, paired)
+
+    def _refuse_steinhaus(self) -> None:
+        if str(self.norm).lower() == "steinhaus":
+            raise ValueError(
+                "norm='steinhaus' needs true distances to the empty sequence; "
+                f"{type(self).__name__} has none"
+            )
+
+
+@dataclass(frozen=True)
+class OMLocal(Variant):
+    """Localised OM (Hollister 2009): an indel is cheap among states that are like its own.
+
+    An indel costs `expansion` times the largest substitution cost, plus `context` times the mean
+    cost from its two neighbours in the other sequence. The indels of `costs` play no part.
+
+    Args:
+        expansion: The share of the largest substitution cost that every indel pays.
+        context: The weight of the neighbours; by default `1 - 2 * expansion`.
+        traminer: Give TraMineR's values, which take the two states before the indel as its
+            neighbours, and cap the largest substitution cost.
+    """
+
+    _: KW_ONLY
+    expansion: float = 0.5
+    context: float | None = None
+    traminer: bool = False
+
+    def _settle(self) -> None:
+        self._refuse_steinhaus()
+        settle_numbers(self, "expansion")
+        if self.context is None:
+            if self.expansion > 0.5:
+                raise ValueError("an expansion above 0.5 needs context=; the default is negative")
+            settle(self, context=1 - 2 * self.expansion)
+        settle_numbers(self, "context")
+
+    def _sizes(self) -> Sizes:
+        indel = self.expansion * self._substitution + (self.context or 0)
+        return self._sizes_for(indel, self._substitution)
+
+    @property
+    def _fixed(self) -> float:
+        return self.expansion * (self._sizes().paired if self.traminer else self._substitution)
+
+    def _build(self) -> measures.Engine:
+        return measures.local(self.costs.native, self._fixed, self.context or 0, self.traminer)
+
+    def _axioms(self) -> Axioms:
+        plain = Axioms.of_edits(self.costs.with_indel(self._fixed))
+        if not self.context:
+            return Axioms.metric_if(plain, reason="Without context this is OM, with metric costs.")
+        symmetric = Axioms.of_substitutions(self.costs).symmetric
+        return Axioms(symmetric=symmetric or None, separating=plain.separating or None, finite=True)
+
+
+@dataclass(frozen=True)
+class OMSpellLength(Variant):
+    """Spell-length-sensitive OM (Halpin 2010): a step of a long spell is cheap to edit.
+
+    Args:
+        exponent: The costs of a step are divided by its spell's duration to this power.
+        link: Whether a substitution takes the "mean" or the "gmean" of its two steps' factors.
+    """
+
+    _: KW_ONLY
+    exponent: float = 0.5
+    link: str = "mean"
+
+    def _settle(self) -> None:
+        settle_numbers(self, "exponent")
+        require_choice(self.link, "link", "mean", "gmean")
+
+    def _sizes(self) -> Sizes:
+        sizes = super()._sizes()
+        if self.link == "mean" and self.norm != "yujianbo":  # the bound that TraMineR uses
+            return sizes._replace(paired=min(self._substitution, 4 * self._indel))
+        return sizes
+
+    def _build(self) -> measures.Engine:
+        return measures.spell_length(self.costs.native, self.exponent, self.link == "gmean")
+
+    def _axioms(self) -> Axioms:
+        plain = Axioms.of_edits(self.costs)
+        if not self.exponent:
+            return plain
+        return Axioms(
+            symmetric=self.costs.is_symmetric or None, separating=plain.separating, finite=True
+        )
+
+
+@dataclass(frozen=True)
+class OMSpell(Variant):
+    """OM of spells (Studer and Ritschard 2016): whole spells are edited, and stretched at a price.
+
+    Args:
+        expansion: The cost of each unit by which a spell grows or shrinks.
+        power: Durations are raised to it first.
+    """
+
+    _: KW_ONLY
+    expansion: float = 0.5
+    power: float = 1.0
+
+    def _settle(self) -> None:
+        settle_numbers(self, "expansion", "power")
+
+    def _build(self) -> measures.Engine:
+        return measures.spells(self.costs.native, self.expansion, self.power)
+
+    def _axioms(self) -> Axioms:
+        reason = "It is OM over spells, whose costs add a metric of durations to one of states."
+        axioms = Axioms.metric_if(Axioms.of_edits(self.costs), reason=reason)
+        return axioms if self.expansion and self.power else replace(axioms, separating=False)
+
+
+@dataclass(frozen=True)
+class TWED(Variant):
+    """Time-warp edit distance (Marteau 2009; Halpin 2014): time stretches, and nothing is inserted.
+
+    Args:
+        stiffness: The cost of each step of displacement (ν).
+        penalty: The further cost of each step that is compressed away (λ).
+        indel: What each step adds to the distance from an empty sequence, and the unit of the
+            norms. By default, twice the largest substitution cost plus ν and λ. The indels of
+            `costs` play no part.
+    """
+
+    _: KW_ONLY
+    stiffness: float = 0.5
+    penalty: float = 0.5
+    indel: float | None = None
+
+    def _settle(self) -> None:
+        self._refuse_steinhaus()
+        settle_numbers(self, "stiffness", "penalty")
+        if self.indel is None:
+            settle(self, indel=2 * self._substitution + self.stiffness + self.penalty)
+        elif self.indel == 0:
+            raise ValueError("indel must be above 0")
+        settle_numbers(self, "indel")
+
+    def _sizes(self) -> Sizes:
+        step, _, paired, _ = self._sizes_for(self.indel or 0, self._substitution)
+        return Sizes(step, self.stiffness + self.penalty + paired, 2 * (paired + self.stiffness))
+
+    def _build(self) -> measures.Engine:
+        return measures.time_warp(self.costs.native, self.stiffness, self.penalty, self.indel or 0)
+
+    def _axioms(self) -> Axioms:
+        reason = "Among sequences that are not empty, TWED keeps the metric of its states."
+        axioms = Axioms.metric_if(Axioms.of_substitutions(self.costs), reason=reason)
+        return axioms if self.stiffness or self.penalty else replace(axioms, separating=False)

@@ -1,0 +1,159 @@
+//! Distances that add up one term for each position or window, always in the same order.
+//!
+//! What the targets contribute is laid out one stretch at a time, so that it stays in the cache while
+//! every query passes over it.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use crate::Result;
+use crate::corpus::{Seq, Symbol};
+use crate::measure::Batch;
+use crate::simd::{Lane, Level};
+
+/// Independent sums, to keep the adders busy.
+const VECTORS: usize = 4;
+const STRETCH_BYTES: usize = 32 << 10;
+
+/// One number for each target.
+type Block<S> = [<S as Simd>::f64s; VECTORS];
+
+/// The most targets in a batch.
+pub fn lanes(level: Level) -> usize {
+    VECTORS * f64::count(level)
+}
+
+/// Sums `cost(position, x, y)` over `length` positions. Symbols lie below `classes`, the last of which
+/// also stands for the positions past a sequence's end.
+#[inline(always)]
+pub fn by_position<S: Simd>(
+    simd: S,
+    length: usize,
+    classes: usize,
+    cost: impl Fn(usize, usize, usize) -> f64,
+    batch: Batch,
+) -> Result<()> {
+    let Batch { queries, targets, out, control } = batch;
+    let class = |seq: &Seq, at: usize| seq.symbols.get(at).map_or(classes - 1, |&s| s as usize);
+    if queries.len() < classes {
+        // A table would have more entries than lookups.
+        for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
+            control.check()?;
+            for (y, out) in targets.iter().zip(out) {
+                *out = (0..length).fold(0.0, |sum, at| sum + cost(at, class(x, at), class(y, at)));
+            }
+        }
+        return Ok(());
+    }
+    let zero = [S::f64s::splat(simd, 0.0); VECTORS];
+    let mut totals = vec![zero; queries.len()];
+    let mut table = Vec::new();
+    for stretch in stretches::<S>(length, classes) {
+        control.check()?;
+        table.resize(stretch.len() * classes, zero);
+        for (at, blocks) in stretch.clone().zip(table.chunks_exact_mut(classes)) {
+            for (lane, y) in targets.iter().enumerate() {
+                let b = class(y, at);
+                for (a, block) in blocks.iter_mut().enumerate() {
+                    *lane_of::<S>(block, lane) = cost(at, a, b);
+                }
+            }
+        }
+        for (x, total) in queries.iter().zip(&mut totals) {
+            let symbols: &[Symbol] =
+                &x.symbols[stretch.start.min(x.len())..stretch.end.min(x.len())];
+            let mut sums = *total;
+            for (offset, &symbol) in symbols.iter().enumerate() {
+                add::<S>(&mut sums, &table[offset * classes + symbol as usize]);
+            }
+            for offset in symbols.len()..stretch.len() {
+                add::<S>(&mut sums, &table[(offset + 1) * classes - 1]);
+            }
+            *total = sums;
+        }
+    }
+    store::<S>(&totals, out);
+    Ok(())
+}
+
+/// Sums the squared differences of `size` coordinates in each of `windows` windows. `describe` adds a
+/// sequence's coordinates in a run of windows to zeros.
+#[inline(always)]
+pub fn of_squares<S: Simd>(
+    simd: S,
+    windows: usize,
+    size: usize,
+    describe: impl Fn(&Seq, Range<usize>, &mut [f64]),
+    batch: Batch,
+) -> Result<()> {
+    let Batch { queries, targets, out, control } = batch;
+    let zero = [S::f64s::splat(simd, 0.0); VECTORS];
+    let mut totals = vec![zero; queries.len()];
+    let (mut table, mut coordinates) = (Vec::new(), Vec::new());
+    for stretch in stretches::<S>(windows, size) {
+        control.check()?;
+        table.resize(stretch.len() * size, zero);
+        coordinates.resize(table.len(), 0.0);
+        for (lane, y) in targets.iter().enumerate() {
+            coordinates.fill(0.0);
+            describe(y, stretch.clone(), &mut coordinates);
+            for (block, &coordinate) in table.iter_mut().zip(&coordinates) {
+                *lane_of::<S>(block, lane) = coordinate;
+            }
+        }
+        for (x, total) in queries.iter().zip(&mut totals) {
+            coordinates.fill(0.0);
+            describe(x, stretch.clone(), &mut coordinates);
+            let mut sums = *total;
+            for (block, &coordinate) in table.iter().zip(&coordinates) {
+                for (sum, &others) in sums.iter_mut().zip(block) {
+                    let difference = others - coordinate;
+                    *sum += difference * difference;
+                }
+            }
+            *total = sums;
+        }
+    }
+    store::<S>(&totals, out);
+    Ok(())
+}
+
+/// Cuts `0..count` into stretches, where each item takes `blocks` blocks.
+fn stretches<S: Simd>(count: usize, blocks: usize) -> impl Iterator<Item = Range<usize>> {
+    let step = (STRETCH_BYTES / (blocks.max(1) * size_of::<Block<S>>())).max(8);
+    (0..count).step_by(step).map(move |start| start..count.min(start + step))
+}
+
+#[inline(always)]
+fn lane_of<S: Simd>(block: &mut Block<S>, lane: usize) -> &mut f64 {
+    &mut block[lane / S::f64s::LEN][lane % S::f64s::LEN]
+}
+
+#[inline(always)]
+fn add<S: Simd>(sums: &mut Block<S>, terms: &Block<S>) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(totals: &[Block<S>], out: &mut [f64]) {
+    let targets = out.len() / totals.len().max(1);
+    for (total, out) in totals.iter().zip(out.chunks_exact_mut(targets.max(1))) {
+        for (vector, out) in total.iter().zip(out.chunks_mut(S::f64s::LEN)) {
+            store_lanes::<S>(*vector, out);
+        }
+    }
+}
+
+/// Copies as many lanes as `out` holds.
+#[inline(always)]
+pub fn store_lanes<S: Simd>(vector: S::f64s, out: &mut [f64]) {
+    // A whole vector has a length that the compiler knows, and needs no call to copy it.
+    if out.len() == S::f64s::LEN {
+        vector.store_slice(out);
+    } else {
+        out.copy_from_slice(&vector.as_slice()[..out.len()]);
+    }
+}

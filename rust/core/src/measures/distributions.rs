@@ -1,0 +1,131 @@
+//! The weighted Euclidean distance between the shares of time that two sequences spend in each state,
+//! window by window.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+
+use crate::corpus::Seq;
+use crate::kernels::groups::with_values;
+use crate::kernels::sums;
+use crate::measure::{Batch, Kernel, Measure, Request};
+use crate::simd::Level;
+use crate::{Error, Result};
+
+/// The time from `start` to `end`, with what the squared difference in each state's share weighs.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Window {
+    pub start: f64,
+    pub end: f64,
+    pub weights: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub struct Distributions {
+    windows: Vec<Window>,
+    /// The roots of the weights, window by window.
+    roots: Vec<f64>,
+    states: usize,
+    /// The greatest length that a sequence may have.
+    longest: f64,
+}
+
+impl Distributions {
+    pub fn new(windows: Vec<Window>, longest: f64) -> Result<Self> {
+        let states = windows.first().map_or(0, |window| window.weights.len());
+        if states == 0 || windows.iter().any(|window| window.weights.len() != states) {
+            return Err(Error::Invalid("each window needs a weight for each state".into()));
+        }
+        let roots = windows.iter().flat_map(|window| &window.weights).map(|w| w.sqrt()).collect();
+        Ok(Self { windows, roots, states, longest })
+    }
+
+    /// Where each window is one step, every share is 0 or 1.
+    fn is_stepwise(&self) -> bool {
+        let is_step = |(at, window): (u32, &Window)| {
+            window.start == f64::from(at) && window.end == f64::from(at + 1)
+        };
+        (0..).zip(&self.windows).all(is_step)
+    }
+
+    fn score_steps(&self, level: Level, batch: Batch) -> Result<()> {
+        let cost = |at: usize, a: usize, b: usize| {
+            let weight = |state| self.windows[at].weights.get(state).copied().unwrap_or(0.0);
+            if a == b { 0.0 } else { weight(a) + weight(b) }
+        };
+        let (length, classes) = (self.windows.len(), self.states + 1);
+        dispatch!(level, simd => sums::by_position(simd, length, classes, cost, batch))
+    }
+
+    fn score_spells(&self, level: Level, batch: Batch) -> Result<()> {
+        let accumulate = |seq: &Seq, ends: &mut [f64]| {
+            let mut time = 0.0;
+            for (end, duration) in ends.iter_mut().zip(seq.durations) {
+                time += duration;
+                *end = time;
+            }
+        };
+        let describe =
+            |seq: &Seq, run, coordinates: &mut [f64]| self.describe(seq, run, coordinates);
+        let count = self.windows.len();
+        with_values(
+            batch,
+            accumulate,
+            |batch| dispatch!(level, simd => sums::of_squares(simd, count, self.states, describe, batch)),
+        )
+    }
+
+    /// Adds the shares in a run of windows, times the roots of their weights. `seq` holds the time at
+    /// which each spell ends.
+    #[inline(always)]
+    fn describe(&self, seq: &Seq, run: Range<usize>, coordinates: &mut [f64]) {
+        let ends = seq.durations;
+        let length = ends.last().copied().unwrap_or(0.0);
+        for (index, shares) in run.zip(coordinates.chunks_exact_mut(self.states)) {
+            let (start, end) = (self.windows[index].start, self.windows[index].end.min(length));
+            if start >= end {
+                continue;
+            }
+            let (mut spell, mut time) = (ends.partition_point(|&end| end <= start), start);
+            while time < end {
+                let until = ends[spell].min(end);
+                shares[seq.symbols[spell] as usize] += until - time;
+                (spell, time) = (spell + 1, until);
+            }
+            for (share, root) in shares.iter_mut().zip(&self.roots[index * self.states..]) {
+                *share = *share / (end - start) * root;
+            }
+        }
+    }
+
+    fn require_covered(&self, batch: &Batch) -> Result<()> {
+        let too_long = |seqs: &[Seq]| seqs.iter().position(|seq| seq.span() > self.longest);
+        let (row, column) = match (too_long(batch.queries), too_long(batch.targets)) {
+            (None, None) => return Ok(()),
+            (row, column) => (row.unwrap_or(0), column.unwrap_or(0)),
+        };
+        let reason = format!("one is longer than the {} steps that were fitted", self.longest);
+        Err(Error::Pair { row, column, reason })
+    }
+}
+
+impl Measure for Distributions {
+    fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
+        if request.alphabet() > self.states {
+            return Err(Error::Invalid("the sequences hold a state that has no weights".into()));
+        }
+        let level = request.level;
+        let stepwise =
+            self.is_stepwise() && request.queries.whole_steps && request.targets.whole_steps;
+        let work = self.windows.len() * if stepwise { 2 } else { 4 * self.states };
+        let kernel = Kernel::new(sums::lanes(level), work as f64, move |batch| {
+            self.require_covered(&batch)?;
+            let Batch { queries, targets, out, control } = batch;
+            let score = if stepwise { Self::score_steps } else { Self::score_spells };
+            score(self, level, Batch { queries, targets, out, control })?;
+            dispatch!(level, _ => out.iter_mut().for_each(|square| *square = square.sqrt()));
+            Ok(())
+        });
+        Ok(if stepwise { kernel } else { kernel.on_spells() })
+    }
+}
