@@ -4,6 +4,7 @@ from pathlib import Path
 from indelta import evolution as evo
 
 FOLDER = Path(__file__).parents[1] / "reference" / "indel"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE_STATE = [
     evo.H20,
     evo.CIM,

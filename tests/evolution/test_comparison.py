@@ -76,7 +76,7 @@ def test_simulate_command(command):
         "alignments",
         *RATES,
     )
-    assert tuple(output.splitlines()[1::2]) == pair.aligned
+    assert tuple(output.splitlines()[1::2]) == pair.alignment.gapped()
     _, output, messages = command(
         "evolve", "simulate", "-t", 0.2, "--write", "gaps", "--length", 1000, *RATES
     )

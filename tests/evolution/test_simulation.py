@@ -1,3 +1,6 @@
+import re
+
+import indelta as idl
 import numpy as np
 import pytest
 from evolution.reference import BENCHMARK, LOPSIDED
@@ -58,8 +61,10 @@ def test_pairs_come_with_their_alignment():
     model = evo.HKY(4, [0.1, 0.2, 0.3, 0.4])
     [pair] = evo.simulate_pairs(evo.HOMSTRAD, 0.5, model, length=200_000)
     assert len(pair.ancestor) == 200_000
-    assert [row.replace("-", "") for row in pair.aligned] == [pair.ancestor, pair.descendant]
-    top, bottom = (np.array(list(row)) for row in pair.aligned)
+    assert pair.alignment == idl.Alignment(
+        pair.ancestor, pair.descendant, re.sub("[=X]", "M", pair.alignment.path)
+    )
+    top, bottom = (np.array(list(row)) for row in pair.alignment.gapped())
     joint = np.array([[np.sum((top == a) & (bottom == b)) for b in "ACGT"] for a in "ACGT"])
     expected = model.frequencies[:, None] * model.probabilities(0.5) * joint.sum()
     assert chisquare(joint.ravel(), expected.ravel()).pvalue > 0.01
@@ -77,7 +82,7 @@ def test_an_empty_ancestor_grows_as_tkf91_says():
 def test_any_alphabet():
     model = evo.SubstitutionModel([[0, 1], [2, 0]], ["on", "off"])
     [pair] = evo.simulate_pairs(BENCHMARK, 0.3, model, length=50)
-    assert set(pair.aligned[0]) == {"on", "off", None}
+    assert set(pair.ancestor) == set(pair.descendant) == {"on", "off"}
 
 
 def test_refusals():

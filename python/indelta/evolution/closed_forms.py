@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from indelta.evolution.checks import Floats, number
-from indelta.evolution.models import Number, Rows, ThreeStateModel, bernoulli
+from indelta.evolution.models import SYMMETRIC, Number, Rows, ThreeStateModel, bernoulli
 from indelta.evolution.process import GGI
 
 _LARGEST_OPENING = 0.49999
@@ -18,6 +18,8 @@ class TKF91(ThreeStateModel):
 
     It stands in for long indels by moving as many residues, one at a time.
     """
+
+    TIES = (0, 1, None, None)
 
     @classmethod
     def native(cls, insertion: float, deletion: float) -> Self:
@@ -38,6 +40,8 @@ class TKF91(ThreeStateModel):
 
 class TKF92(ThreeStateModel):
     """Thorne, Kishino and Felsenstein (1992): TKF91 on fragments that never split."""
+
+    TIES = (0, 1, 2, 2)
 
     @classmethod
     def native(cls, insertion: float, deletion: float, extension: float) -> Self:
@@ -77,6 +81,8 @@ class AIF(ThreeStateModel):
 class RS07(ThreeStateModel):
     """Redelings and Suchard (2007), the model of BAli-Phy."""
 
+    TIES = SYMMETRIC
+
     @classmethod
     def _rows(cls, lam: Number, mu: Number, x: Number, y: Number, t: Floats) -> Rows:
         hit = -np.expm1(-(lam + mu) * t / (2 - x - y))
@@ -86,6 +92,8 @@ class RS07(ThreeStateModel):
 class LG05(ThreeStateModel):
     """Löytynoja and Goldman (2005), the model of PRANK."""
 
+    TIES = SYMMETRIC
+
     @classmethod
     def _rows(cls, lam: Number, mu: Number, x: Number, y: Number, t: Floats) -> Rows:
         return _symmetric(-np.expm1(-(lam + mu) * t / (2 - x - y)), (x + y) / 2)
@@ -93,6 +101,8 @@ class LG05(ThreeStateModel):
 
 class KM03(ThreeStateModel):
     """Knudsen and Miyamoto (2003): up to two overlapping indels, alike in rate and length."""
+
+    TIES = SYMMETRIC
 
     @classmethod
     def _rows(cls, lam: Number, mu: Number, x: Number, y: Number, t: Floats) -> Rows:

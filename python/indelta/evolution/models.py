@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,12 +20,17 @@ Number: TypeAlias = Any
 Rows: TypeAlias = Sequence[Sequence[Number]]
 _IMAGINARY_STEP = 1e-40
 
+# For each of lam, mu, x and y, the one that stands for it in a fit; None holds it at 0.
+Sources: TypeAlias = tuple[int | None, ...]
+SYMMETRIC: Sources = (0, 0, 2, 2)
+
 
 @dataclass(frozen=True)
 class GapModel(ABC):
     """A distribution of the numbers of residues deleted and inserted between two matches."""
 
     process: GGI
+    TIES: ClassVar[Sources] = (0, 1, 2, 3)
 
     def __post_init__(self) -> None:
         require_process(self.process)

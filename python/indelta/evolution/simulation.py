@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indelta._native import evolution as native
 from indelta._run import running
+from indelta.alignment import Alignment
 from indelta.evolution.checks import Floats, count, number
 from indelta.evolution.process import GGI, require_process
 from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution
 
-Residues: TypeAlias = str | tuple[Hashable, ...]
 MATCH, INSERT, DELETE = range(3)
 
 # A ring of this many mean gaps has no room for a bias that a simulation could detect.
@@ -48,17 +47,22 @@ class SimulatedGaps:
 
 @dataclass(frozen=True)
 class SimulatedPair:
-    """An ancestor, its descendant, the two rows of their true alignment, and the events between.
+    """The true alignment of an ancestor with its descendant, and the events between them.
 
-    Sequences are strings with - for a gap if the alphabet is one of letters, and otherwise tuples
-    with None.
+    Sequences are strings if the alphabet is one of letters, and otherwise tuples.
     """
 
-    ancestor: Residues
-    descendant: Residues
-    aligned: tuple[Residues, Residues]
+    alignment: Alignment
     insertions: int
     deletions: int
+
+    @property
+    def ancestor(self) -> Sequence[Hashable]:
+        return self.alignment.x
+
+    @property
+    def descendant(self) -> Sequence[Hashable]:
+        return self.alignment.y
 
 
 def simulate_gaps(
@@ -118,28 +122,24 @@ def simulate_pairs(
     for residue, row in enumerate(model.probabilities(t)):
         sites = (before == residue) & (columns == MATCH)
         after[sites] = random.choice(size, int(sites.sum()), p=row / row.sum())
-    before[columns == INSERT] = after[columns == DELETE] = size
+    steps = np.frombuffer(b"=IDX", np.uint8)[np.where(before == after, columns, 3)]
 
-    letters = all(
-        isinstance(symbol, str) and len(symbol) == 1 and symbol != "-" for symbol in model.alphabet
-    )
-    symbols = np.fromiter((*model.alphabet, "-" if letters else None), "U1" if letters else object)
+    letters = all(isinstance(symbol, str) and len(symbol) == 1 for symbol in model.alphabet)
+    symbols = np.fromiter(model.alphabet, "U1" if letters else object)
 
-    def spell(codes: NDArray[np.int64]) -> Residues:
+    def spell(codes: NDArray[np.int64]) -> Sequence[Hashable]:
         return symbols[codes].tobytes().decode("utf-32") if letters else tuple(symbols[codes])
 
-    ends = np.cumsum([len(history[0]) for history in histories])[:-1]
-    return [
-        SimulatedPair(
-            spell(top[top < size]),
-            spell(bottom[bottom < size]),
-            (spell(top), spell(bottom)),
-            *history[1:],
+    made, start = [], 0
+    for own, insertions, deletions in histories:
+        part, start = slice(start, start + len(own)), start + len(own)
+        ancestor, descendant = (
+            before[part][columns[part] != INSERT],
+            after[part][columns[part] != DELETE],
         )
-        for top, bottom, history in zip(
-            np.split(before, ends), np.split(after, ends), histories, strict=True
-        )
-    ]
+        alignment = Alignment(spell(ancestor), spell(descendant), steps[part].tobytes().decode())
+        made.append(SimulatedPair(alignment, insertions, deletions))
+    return made
 
 
 def _design(

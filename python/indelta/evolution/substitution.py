@@ -65,6 +65,7 @@ class SubstitutionModel:
         self.rates.flags.writeable = self.frequencies.flags.writeable = False
 
         codes: dict[Hashable, Iterable[Hashable]] = dict((ambiguous or {}).items())
+        self.ambiguous = tuple(codes)
         self._meanings = {symbol: frozenset(residues) for symbol, residues in codes.items()}
         self._meanings |= {residue: frozenset([residue]) for residue in self.alphabet}
         for symbol, residues in self._meanings.items():

@@ -2,9 +2,12 @@
 
 from cyclopts import App
 
-from indelta.cli.evolve import gaps
+from indelta.cli.evolve import gaps, sequences
 
 app = App(name="evolve", help="Model insertions and deletions in DNA and proteins.")
+app.command(sequences.distance)
+app.command(sequences.align)
+app.command(sequences.fit)
 app.command(gaps.gaps)
 app.command(gaps.simulate)
 app.command(gaps.compare)

@@ -11,22 +11,20 @@ from cyclopts import Parameter
 
 from indelta import evolution as evo
 from indelta._files import whole_file
+from indelta.cli._running import Running
 from indelta.cli.evolve.options import Numbers, Output, Rates, Substitutions, write_fasta
 from indelta.data.writing import write_table
 from indelta.evolution.comparison import APPROXIMATIONS, model_named
 
-_RATES, _SUBSTITUTIONS = Rates(), Substitutions()
-
 
 def gaps(
     *,
-    t: Annotated[Numbers, Parameter(name=["--t", "-t"])],
+    t: Annotated[Numbers, Parameter(alias="-t")],
     model: str = "Exact",
-    rates: Rates = _RATES,
+    rates: Rates = Rates(),
     max_length: int = 30,
     output: Output = None,
-    workers: int | None = None,
-    progress: bool | None = None,
+    running: Running = Running(),
 ) -> None:
     """Tabulate the probability of each gap between two matches.
 
@@ -35,14 +33,10 @@ def gaps(
         model: Exact, H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG, AIF, MLH04 or MLH04:EVENTS.
         max_length: The most residues deleted, and the most inserted.
         output: The table's file; by default, CSV on standard output.
-        workers: Threads; by default, all cores.
-        progress: Show a progress bar.
     """
     import pandas as pd
 
-    tables = model_named(model)(rates.process()).gaps(
-        t, max_length, workers=workers, progress=progress
-    )
+    tables = model_named(model)(rates.process()).gaps(t, max_length, **running.keywords())
     when, deleted, inserted = np.indices(tables.shape).reshape(3, -1)
     columns = {
         "t": np.take(t, when),
@@ -55,17 +49,16 @@ def gaps(
 
 def simulate(
     *,
-    t: Annotated[float, Parameter(name=["--t", "-t"])],
-    rates: Rates = _RATES,
-    substitutions: Substitutions = _SUBSTITUTIONS,
+    t: Annotated[float, Parameter(alias="-t")],
+    rates: Rates = Rates(),
+    substitutions: Substitutions = Substitutions(),
     write: Literal["sequences", "alignments", "gaps"] = "sequences",
     length: int | None = None,
     replicates: int = 1,
     max_length: int = 30,
     seed: int = 0,
     output: Output = None,
-    workers: int | None = None,
-    progress: bool | None = None,
+    running: Running = Running(),
 ) -> None:
     """Evolve random ancestors, and write them with their descendants or count their gaps.
 
@@ -77,8 +70,6 @@ def simulate(
         max_length: The longest gap in the table.
         seed: The same seed gives the same result, on any number of threads.
         output: The file to write; by default, standard output.
-        workers: Threads; by default, all cores.
-        progress: Show a progress bar.
     """
     if write == "gaps":
         import pandas as pd
@@ -91,8 +82,7 @@ def simulate(
             length=length,
             replicates=replicates,
             seed=seed,
-            workers=workers,
-            progress=progress,
+            **running.keywords(),
         )
         deleted, inserted = np.indices(found.counts.shape).reshape(2, -1)
         columns = {"count": found.counts.ravel(), "frequency": found.frequencies.ravel()}
@@ -111,12 +101,13 @@ def simulate(
         length=length,
         pairs=replicates,
         seed=seed,
-        workers=workers,
-        progress=progress,
+        **running.keywords(),
     )
     records = []
     for number, pair in enumerate(pairs, start=1):
-        rows = pair.aligned if write == "alignments" else (pair.ancestor, pair.descendant)
+        rows = (
+            pair.alignment.gapped() if write == "alignments" else (pair.ancestor, pair.descendant)
+        )
         events = f"insertions={pair.insertions} deletions={pair.deletions}"
         records += [(f"ancestor{number}", rows[0]), (f"descendant{number} {events}", rows[1])]
     write_fasta(records, output)
@@ -124,9 +115,9 @@ def simulate(
 
 def compare(
     *,
-    t: Annotated[Numbers, Parameter(name=["--t", "-t"])],
+    t: Annotated[Numbers, Parameter(alias="-t")],
     models: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
-    rates: Rates = _RATES,
+    rates: Rates = Rates(),
     vary: Annotated[
         list[Literal["lam", "mu", "x", "y"]] | None, Parameter(consume_multiple=True)
     ] = None,
@@ -138,8 +129,7 @@ def compare(
     seed: int = 0,
     output: Output = None,
     plot: Path | None = None,
-    workers: int | None = None,
-    progress: bool | None = None,
+    running: Running = Running(),
 ) -> None:
     """Score models against the exact distribution of gaps, or a simulation.
 
@@ -155,8 +145,6 @@ def compare(
         seed: The seed of the simulation.
         output: The table's file; by default, CSV on standard output.
         plot: A file for the figure: .png, .svg or .pdf.
-        workers: Threads; by default, all cores.
-        progress: Show a progress bar.
     """
     if bool(vary) != bool(values):
         raise ValueError("--vary and --values go together, as in --vary x y --values 0.1 0.5 0.7")
@@ -170,8 +158,7 @@ def compare(
         length=length,
         replicates=replicates,
         seed=seed,
-        workers=workers,
-        progress=progress,
+        **running.keywords(),
     )
     if plot is not None:
         with whole_file(plot) as scratch:

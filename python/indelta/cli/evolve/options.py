@@ -14,7 +14,9 @@ from cyclopts import Parameter
 from indelta import evolution as evo
 from indelta._files import whole_file
 
-Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
+Output = Annotated[Path | None, Parameter(alias="-o")]
+Flag = Annotated[bool, Parameter(negative=())]
+Pairing = Literal["consecutive", "first", "all"]
 Numbers = Annotated[list[float], Parameter(consume_multiple=True)]
 
 

@@ -5,18 +5,16 @@ use indelta_core::evolution::exact::{self, Query, Settings, Tags};
 use indelta_core::evolution::simulate::{self, Experiment};
 use indelta_core::evolution::{Process, gaps};
 use numpy::{
-    IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray3,
-    PyUntypedArrayMethods,
+    IntoPyArray, PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray3, PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::transitions;
+use super::{Vector, transitions};
 use crate::error::to_python;
 use crate::run::Run;
 
 type Rates = (f64, f64, f64, f64);
-type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
 fn process((lam, mu, x, y): Rates) -> Process {
     Process { lam, mu, x, y }

@@ -1,9 +1,10 @@
 //! `indelta._native.evolution`.
 
 mod gaps;
+mod hmm;
 
 use indelta_core::evolution::Transitions;
-use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -11,7 +12,11 @@ use pyo3::prelude::*;
 pub mod evolution {
     #[pymodule_export]
     use super::gaps::{fill_gaps, log_gaps, simulate_gaps, simulate_histories, solve_gaps};
+    #[pymodule_export]
+    use super::hmm::{Machines, Pairs, Timeline};
 }
+
+type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
 fn transitions(matrices: &PyReadonlyArray3<f64>) -> PyResult<Vec<Transitions>> {
     if matrices.shape()[1..] != [3, 3] {

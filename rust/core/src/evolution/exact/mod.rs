@@ -11,8 +11,8 @@ use super::Process;
 use crate::error::{try_filled, try_with_capacity};
 use crate::{Control, Error, Result};
 
-/// Multiplications a second on a modest core; it turns work into a time that users can judge.
-const SPEED: f64 = 1e10;
+/// Multiplications a second on an AVX2 core; it turns work into a time that users can judge.
+const SPEED: f64 = 3e10;
 const MOST_BYTES: f64 = 4e9;
 /// A panel ends within this multiple of the first time asked of it, where values may be far smaller.
 const REACH: f64 = 8.0;
@@ -127,6 +127,10 @@ pub fn solve(
     }
 }
 
+fn rough(value: f64) -> String {
+    if (1.0..1e6).contains(&value) { format!("{value:.0}") } else { format!("{value:.0e}") }
+}
+
 struct Problem<'a> {
     process: Process,
     settings: Settings,
@@ -192,13 +196,14 @@ impl<'a> Problem<'a> {
             cells += tags.layers() as f64 * width;
         }
         let longest = self.widths[0] as f64 + margin;
-        let panels = 1.0 + self.horizon / self.first_span();
+        let panels = 1.0 + self.horizon / self.first_span() / 2.0;
         let seconds = 2.0 * panels * NODES as f64 * (work + 200.0 * cells + 5e3 * longest) / SPEED;
         let bytes = size_of::<Curve>() as f64 * (2.0 * cells + 50.0 * longest)
             + 16.0 * self.queries.len() as f64 * tags.layers() as f64;
         let cost = if seconds > self.settings.max_seconds {
             format!(
-                "take about {seconds:.1e} seconds (max_seconds is {})",
+                "take about {} seconds (max_seconds is {})",
+                rough(seconds),
                 self.settings.max_seconds
             )
         } else if bytes > MOST_BYTES {
@@ -207,10 +212,10 @@ impl<'a> Problem<'a> {
             return Ok(());
         };
         Err(Error::Invalid(format!(
-            "the gap equation would {cost}, as it has to follow gaps of up to {} deleted and {longest:.0} \
-             inserted residues until t = {}; ask for shorter gaps or times, or use H20 or a simulation",
+            "the gap equation would {cost}, as it has to follow gaps of up to {} deleted and {} \
+             inserted residues at this t; ask for shorter gaps or times, or use H20 or a simulation",
             self.widths.len() - 1,
-            self.horizon,
+            rough(longest),
         )))
     }
 

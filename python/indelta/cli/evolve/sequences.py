@@ -1,0 +1,220 @@
+"""The commands that take a FASTA file: distances, alignments and fitted rates."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from cyclopts import Parameter
+
+import indelta
+from indelta import evolution as evo
+from indelta._files import whole_file
+from indelta.cli._running import Running
+from indelta.cli._square import write_square
+from indelta.cli.evolve.options import (
+    Flag,
+    Output,
+    Pairing,
+    Rates,
+    Substitutions,
+    text_output,
+    write_fasta,
+)
+from indelta.data import Sequences
+from indelta.data.writing import write_table
+from indelta.evolution.comparison import model_named
+
+_Time = Annotated[float | None, Parameter(alias="-t")]
+_FORMATS = {
+    ".phy": "phylip",
+    ".phylip": "phylip",
+    ".dist": "phylip",
+    ".npy": "npy",
+    ".csv": "matrix",
+}
+
+
+def distance(
+    file: Path,
+    /,
+    *,
+    output: Output = None,
+    write: Literal["matrix", "phylip", "npy", "pairs"] | None = None,
+    saturated: float | None = None,
+    max_time: float = evo.Divergence.max_time,
+    min_evidence: float | None = evo.Divergence.min_evidence,
+    model: str = "H20",
+    rates: Rates = Rates(),
+    substitutions: Substitutions = Substitutions(),
+    running: Running = Running(),
+) -> None:
+    """Estimate the substitutions per site between every two sequences, without aligning them.
+
+    Args:
+        file: The sequences, as FASTA. Any gaps are ignored.
+        output: The file to write; by default, standard output.
+        write: A CSV matrix, PHYLIP's matrix, SciPy's condensed vector, or a table of pairs with
+            standard errors. By default the suffix decides: .csv, .phy or .npy.
+        saturated: The number that PHYLIP gets for a saturated pair. Elsewhere it is inf.
+        max_time: A pair that is likeliest at this time is saturated.
+        min_evidence: So is one whose log odds of kinship are below this.
+        model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF.
+    """
+    form = write or ("matrix" if output is None else _FORMATS.get(output.suffix.lower()))
+    if form is None:
+        raise ValueError(f"the suffix of {output} does not tell what to write; give --write")
+    if form == "npy" and output is None:
+        raise ValueError("--write npy needs a file, as in -o distances.npy")
+    if saturated is not None and form != "phylip":
+        raise ValueError("--saturated is for PHYLIP alone; other formats hold inf")
+    seqs = _read(file)
+    measure = evo.Divergence(
+        _hmm(model, rates, substitutions, seqs), max_time=max_time, min_evidence=min_evidence
+    )
+    if form == "pairs":
+        write_table(measure.table(seqs, **running.keywords()), output)
+    elif form == "matrix":
+        write_square(seqs, measure, output, dtype="float64", **running.keywords())
+    elif form == "npy" and output is not None:
+        with whole_file(output) as scratch, scratch.open("wb") as stream:
+            np.save(stream, indelta.pdist(seqs, measure, **running.keywords()))
+    else:
+        with text_output(output) as text:
+            evo.write_phylip(
+                text,
+                indelta.pdist(seqs, measure, **running.keywords()),
+                seqs.ids,
+                saturated=saturated,
+            )
+
+
+def align(
+    file: Path,
+    /,
+    *,
+    t: _Time = None,
+    method: Literal["posterior", "viterbi"] = "posterior",
+    pairs: Pairing = "consecutive",
+    output: Output = None,
+    model: str = "H20",
+    rates: Rates = Rates(),
+    substitutions: Substitutions = Substitutions(),
+    running: Running = Running(),
+) -> None:
+    """Align pairs of sequences, and write each pair as two FASTA records.
+
+    Args:
+        file: The sequences, as FASTA. Any gaps are ignored.
+        t: The time between them; by default, each pair's likeliest.
+        method: The alignment with the most matches expected to be right, or the likeliest path.
+        pairs: Records 1 and 2, 3 and 4, and so on; the first with each other; or every two.
+        output: The file to write; by default, standard output.
+        model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF.
+    """
+    seqs = _read(file)
+    ancestors, descendants = _paired(seqs, pairs)
+    hmm = _hmm(model, rates, substitutions, seqs)
+    alignments = hmm.align_pairs(ancestors, descendants, t, method=method, **running.keywords())
+    records: list[tuple[object, object]] = []
+    for alignment, *names in zip(alignments, ancestors.ids, descendants.ids, strict=True):
+        records += zip(names, alignment.gapped(), strict=True)
+    write_fasta(records, output)
+
+
+def fit(
+    file: Path,
+    /,
+    *,
+    t: _Time = None,
+    aligned: Flag = False,
+    symmetric: Flag = False,
+    pairs: Pairing = "consecutive",
+    output: Output = None,
+    model: str = "H20",
+    rates: Rates = Rates(),
+    substitutions: Substitutions = Substitutions(),
+    running: Running = Running(),
+) -> None:
+    """Estimate the rates and lengths of insertions and deletions from pairs of sequences.
+
+    Args:
+        file: The sequences, as FASTA. The first of each pair is taken for the ancestor.
+        t: The time between them; by default, each pair's own is estimated.
+        aligned: Take the file's alignment as true. Otherwise all alignments are summed over,
+            starting from --lam, --mu, --x and --y.
+        symmetric: Make insertions and deletions alike, as suits sequences of the same age.
+        pairs: Records 1 and 2, 3 and 4, and so on; the first with each other; or every two.
+        output: The table's file; by default, CSV on standard output.
+        model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF; with --aligned, also Exact.
+    """
+    seqs = _read(file, aligned)
+    ancestors, descendants = _paired(seqs, pairs)
+    if aligned:
+        kind = type(model_named(model)(rates.process()))
+        if kind is evo.MLH04:
+            raise ValueError("MLH04 is a bound and not a distribution, so it cannot be fitted")
+        for row in np.flatnonzero(ancestors.lengths != descendants.lengths):
+            raise ValueError(
+                f"{ancestors.ids[row]} and {descendants.ids[row]} differ in length, "
+                "so they are not aligned"
+            )
+        substitution = substitutions.model(protein=_is_protein(seqs)) if t is None else None
+        result = evo.fit_alignments(
+            zip(ancestors, descendants, strict=True),
+            t,
+            model=kind,
+            substitution=substitution,
+            symmetric=symmetric,
+            **running.keywords(),
+        )
+    else:
+        hmm = _hmm(model, rates, substitutions, seqs)
+        result = evo.fit(hmm, ancestors, descendants, t, symmetric=symmetric, **running.keywords())
+    if not result.converged:
+        raise ValueError(f"the fit did not converge; it stopped at {result.process}")
+    write_table(result.to_frame(), output, index=True)
+    summary = f"{len(ancestors):,} pairs, mean t {result.times.mean():.4g}"
+    summary += f", log likelihood {result.log_likelihood:.3f}"
+    if len(ancestors) > len(seqs) / 2:
+        summary += "; the pairs share sequences, so the standard errors are too small"
+    print(summary, file=sys.stderr)
+
+
+def _read(file: Path, aligned: bool = False) -> Sequences:
+    return indelta.read(file, format="fasta", aligned=aligned)
+
+
+def _paired(seqs: Sequences, pairing: Pairing) -> tuple[Sequences, Sequences]:
+    count = len(seqs)
+    if count < 2:
+        raise ValueError("a pair needs two sequences, and the file has fewer")
+    if pairing == "consecutive":
+        if count % 2:
+            raise ValueError(
+                f"{count:,} sequences do not fall into consecutive pairs; "
+                "give --pairs first or --pairs all"
+            )
+        return seqs[::2], seqs[1::2]
+    rows, columns = np.triu_indices(count if pairing == "all" else 1, 1, count)
+    return seqs[rows], seqs[columns]
+
+
+def _hmm(name: str, rates: Rates, substitutions: Substitutions, seqs: Sequences) -> evo.PairHMM:
+    model = model_named(name)(rates.process())
+    if not isinstance(model, evo.ThreeStateModel):
+        raise ValueError(
+            f"{model.name} is not a pair HMM, so it cannot sum over alignments; H20 is the closest"
+        )
+    return evo.PairHMM(model, substitutions.model(protein=_is_protein(seqs)))
+
+
+def _is_protein(seqs: Sequences) -> bool:
+    """Most amino acids are also codes for ambiguous bases, but DNA is mostly unambiguous."""
+    counts = dict(
+        zip(seqs.states, np.bincount(seqs.encoded.codes, minlength=len(seqs.states)), strict=True)
+    )
+    telling = sum(count for state, count in counts.items() if state not in ("-", "N", "X", "?"))
+    return bool(sum(counts.get(base, 0) for base in "ACGTU") < 0.75 * telling)

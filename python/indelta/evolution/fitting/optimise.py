@@ -1,0 +1,137 @@
+"""Maximum likelihood over the parameters that a model can tell apart, with standard errors."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from indelta.evolution.checks import Floats
+from indelta.evolution.models import SYMMETRIC, GapModel
+from indelta.evolution.process import GGI, PARAMETERS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Score: TypeAlias = Callable[[GGI], tuple[float, Floats]]
+"""A log likelihood, and its derivatives by lam, mu, x and y."""
+
+LONGEST = 0.999
+# The search for a rate stays within this factor of its start.
+_RATE_RANGE = 1e10
+_MOST_ITERATIONS = 200
+_NUDGE = 1e-3
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model.
+
+    A standard error is NaN for a parameter that lies on a bound or that the data leave open.
+    `times` has each pair's t, and `history` the log likelihood after each iteration.
+    """
+
+    model: GapModel
+    standard_errors: dict[str, float]
+    log_likelihood: float
+    times: Floats = dataclasses.field(repr=False)
+    history: Floats = dataclasses.field(repr=False)
+    converged: bool
+
+    @property
+    def process(self) -> GGI:
+        return self.model.process
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each of lam, mu, x and y."""
+        import pandas as pd
+
+        columns = {
+            "estimate": self.process.parameters,
+            "standard_error": list(self.standard_errors.values()),
+        }
+        return pd.DataFrame(columns, index=pd.Index(PARAMETERS, name="parameter"))
+
+
+class Ties:
+    """Which of lam, mu, x and y are free, equal to another, or held at 0."""
+
+    def __init__(self, model: type[GapModel], symmetric: bool) -> None:
+        sources = [SYMMETRIC[own] if symmetric and own is not None else own for own in model.TIES]
+        free = sorted({source for source in sources if source is not None})
+        self.matrix = np.array([[source == own for own in free] for source in sources], np.float64)
+        self.is_rate = np.array(free) < 2
+
+    def process(self, free: Floats) -> GGI:
+        return GGI(*(self.matrix @ free))
+
+    def free(self, process: GGI) -> Floats:
+        free: Floats = process.parameters @ self.matrix / self.matrix.sum(axis=0)
+        return free
+
+
+def maximise(score: Score, ties: Ties, start: GGI, events: float) -> tuple[GGI, Floats, bool]:
+    """The best process, the history, and whether it converged. `events` is a rough count of indels.
+
+    Rates enter by their square roots, on which curvature is about constant and 0 is in reach.
+    """
+    from scipy.optimize import minimize
+
+    origin = ties.free(start)
+    scale = 4 * (events + 1)
+
+    def free(point: Floats) -> Floats:
+        return np.where(ties.is_rate, origin * point**2, point)
+
+    def objective(point: Floats) -> tuple[float, Floats]:
+        value, gradient = score(ties.process(free(point)))
+        return -value / scale, -gradient @ ties.matrix * np.where(
+            ties.is_rate, 2 * origin * point, 1
+        ) / scale
+
+    history: list[float] = []
+    bounds = [
+        (_RATE_RANGE**-0.5, _RATE_RANGE**0.5) if is_rate else (0, LONGEST)
+        for is_rate in ties.is_rate
+    ]
+    result = minimize(
+        objective,
+        np.where(ties.is_rate, 1, np.minimum(origin, LONGEST)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        callback=lambda intermediate_result: history.append(-scale * intermediate_result.fun),
+        options={"ftol": 1e-14, "gtol": 1e-4 / scale**0.5, "maxiter": _MOST_ITERATIONS},
+    )
+    best = free(result.x)
+    # A rate that accounts for less than a millionth of an event is 0.
+    best[ties.is_rate & (result.x**2 * events < 1e-6)] = 0
+    # Rounding can stop the line search when a small fraction of a standard error is left.
+    stalled_at_top = result.status == 2 and np.abs(result.jac).max() * scale**0.5 < 1e-2
+    return (
+        ties.process(best),
+        np.array(history or [-scale * result.fun]),
+        bool(result.success or stalled_at_top),
+    )
+
+
+def standard_errors(score: Score, ties: Ties, process: GGI) -> dict[str, float]:
+    """From the observed information: the differences of the gradient around its zero."""
+    point = ties.free(process)
+    rate_of_each = ties.matrix.T @ np.tile([process.lam, process.mu], 2)
+    inside = (point > 0) & (rate_of_each > 0) & (ties.is_rate | (point < LONGEST))
+    steps = _NUDGE * np.where(ties.is_rate, point, np.minimum(point, 1 - point))
+    information = np.zeros((inside.sum(),) * 2)
+    for row, step in zip(information, np.diag(steps)[inside], strict=True):
+        below, above = (score(ties.process(point + sign * step))[1] for sign in (-1, 1))
+        row[:] = ((below - above) @ ties.matrix)[inside] / (2 * step.sum())
+    information = (information + information.T) / 2
+    errors = np.full(len(point), np.nan)
+    if np.all(np.linalg.eigvalsh(information) > 0):
+        errors[inside] = np.sqrt(np.linalg.inv(information).diagonal())
+    return {
+        name: float(errors[row.argmax()]) if row.any() else np.nan
+        for name, row in zip(PARAMETERS, ties.matrix, strict=True)
+    }

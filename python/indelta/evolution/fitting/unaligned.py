@@ -1,0 +1,63 @@
+"""Fitting to pairs whose alignments are unknown, by summing over them."""
+
+from __future__ import annotations
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta.data.sequences import SequencesLike
+from indelta.evolution.checks import Floats
+from indelta.evolution.fitting.optimise import Fit, Ties, maximise, standard_errors
+from indelta.evolution.hmm import PairHMM, require_hmm
+from indelta.evolution.process import GGI
+from indelta.evolution.residues import PairList, one_each
+
+
+def fit(
+    hmm: PairHMM,
+    ancestors: SequencesLike,
+    descendants: SequencesLike,
+    t: ArrayLike | None = None,
+    *,
+    symmetric: bool = False,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Fit:
+    """The indel parameters that make the pairs likeliest, starting from those of `hmm`.
+
+    Args:
+        hmm: The kind of indel model, where to start, and the substitution model, which is kept.
+        ancestors: One sequence of each pair.
+        descendants: The other, in the same order. The standard errors take pairs as independent.
+        t: One time for all pairs, or one for each. By default each pair's own is estimated along
+            with the parameters, and the standard errors allow for that.
+        symmetric: Whether lam equals mu and x equals y, as suits pairs with no true ancestor.
+        workers: The number of threads; all cores by default.
+        progress: Whether to show a bar for each pass over the pairs.
+    """
+    pairs = PairList(require_hmm(hmm).residues, ancestors, descendants)
+    start = hmm.model.process
+    if not len(pairs):
+        raise ValueError("there are no pairs to fit")
+    if t is not None and not one_each(t, len(pairs)).all():
+        raise ValueError("a fit needs every t above 0")
+    if start.lam == 0 or start.mu == 0:
+        raise ValueError("a fit must start from rates above 0")
+
+    def at(process: GGI) -> tuple[PairHMM, Floats]:
+        candidate = dataclasses.replace(hmm, model=dataclasses.replace(hmm.model, process=process))
+        return candidate, candidate._times(pairs, t, workers, progress, symmetric=False)
+
+    # Where the times are at their best, moving them adds nothing to the gradient.
+    def score(process: GGI) -> tuple[float, Floats]:
+        candidate, times = at(process)
+        return candidate._score(pairs, times, workers, progress)
+
+    ties = Ties(type(hmm.model), symmetric)
+    events = (start.lam + start.mu) / 2 * float(at(start)[1] @ (pairs.ancestors.lengths + 1))
+    process, history, converged = maximise(score, ties, start, events)
+    fitted, times = at(process)
+    errors = standard_errors(score, ties, process)
+    return Fit(fitted.model, errors, float(history[-1]), np.array(times), history, converged)

@@ -1,0 +1,256 @@
+"""Pair HMMs: an indel model and a substitution model, applied to sequences."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from itertools import chain
+from typing import Any, Literal, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta import _native
+from indelta._memory import allocate
+from indelta._native import evolution as native
+from indelta.alignment import Alignment
+from indelta.costs import Costs
+from indelta.data.sequences import SequencesLike
+from indelta.evolution.checks import Floats, amounts, number
+from indelta.evolution.implied_costs import implied_costs
+from indelta.evolution.models import ThreeStateModel
+from indelta.evolution.residues import PairList, Residues, one_each
+from indelta.evolution.substitution import SubstitutionModel, require_substitution
+from indelta.evolution.timeline import MAX_TIME, MIN_TIME, timeline
+
+_Result = TypeVar("_Result")
+_Residues = Iterable[Hashable]
+Method = Literal["posterior", "viterbi"]
+
+# Pairs with times of their own are taken in parts, whose matrices hold this many numbers.
+_ODDS_AT_ONCE = 2**22
+
+
+@dataclasses.dataclass(frozen=True)
+class PairHMM:
+    """The probability that an ancestor becomes a descendant, and of each way in which it could.
+
+    Time counts substitutions per site. Sequences may be in either case and hold ambiguity codes;
+    gaps from an earlier alignment are skipped.
+    """
+
+    model: ThreeStateModel
+    substitution: SubstitutionModel
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, ThreeStateModel):
+            raise TypeError(
+                f"a pair HMM needs a three-state model such as H20(process), not {self.model!r}"
+            )
+        require_substitution(self.substitution)
+
+    @cached_property
+    def residues(self) -> Residues:
+        return Residues(self.substitution)
+
+    def log_likelihood(self, ancestor: _Residues, descendant: _Residues, t: ArrayLike) -> Any:
+        """ln P(descendant | ancestor, t), over all alignments; an array for an array of times."""
+        times = amounts("t", t)
+        pairs = PairList.of_one(self.residues, ancestor, descendant, times.size)
+        logs = self._log_likelihoods(pairs, times.ravel(), None, None)
+        return logs.reshape(times.shape) if times.ndim else float(logs[0])
+
+    def log_likelihoods(
+        self,
+        ancestors: SequencesLike,
+        descendants: SequencesLike,
+        t: ArrayLike,
+        *,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> Floats:
+        """`log_likelihood` of each ancestor and the descendant in its row, at one t or one each."""
+        return self._log_likelihoods(
+            PairList(self.residues, ancestors, descendants), t, workers, progress
+        )
+
+    def posterior(
+        self, ancestor: _Residues, descendant: _Residues, t: float | None = None
+    ) -> Floats:
+        """The probability that each ancestral residue (a row) became each descendant one.
+
+        Without `t`, it takes the likeliest time.
+        """
+        pairs = PairList.of_one(self.residues, ancestor, descendant)
+        shape = tuple(len(row) for row in pairs.residues_of(0))
+        out = allocate(shape, np.dtype(np.float64), "align() needs an eighth of that")
+        times = self._times(pairs, t, 1, None)
+        self._each(
+            pairs, times, lambda machines, part, run: machines.posterior(part, out, run), 1, None
+        )
+        return out
+
+    def align(
+        self,
+        ancestor: _Residues,
+        descendant: _Residues,
+        t: float | None = None,
+        *,
+        method: Method = "posterior",
+    ) -> Alignment:
+        """An alignment at time `t`, or by default at the likeliest time.
+
+        "posterior" gives the one with the most matches expected to be right. Its `costs` are the
+        chances that each column is wrong, so its `distance` is the expected number of wrong ones.
+        "viterbi" gives the likeliest path, whose `distance` is minus its log probability.
+        """
+        return self._align(
+            PairList.of_one(self.residues, ancestor, descendant), t, method, 1, None
+        )[0]
+
+    def align_pairs(
+        self,
+        ancestors: SequencesLike,
+        descendants: SequencesLike,
+        t: ArrayLike | None = None,
+        *,
+        method: Method = "posterior",
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> list[Alignment]:
+        """`align` for each ancestor and the descendant in the same row."""
+        return self._align(
+            PairList(self.residues, ancestors, descendants), t, method, workers, progress
+        )
+
+    def transition_counts(self, ancestor: _Residues, descendant: _Residues, t: float) -> Floats:
+        """The expected numbers of steps `[from, to]` between M, I and D.
+
+        They include the step from the start, which is an M, and a last one to M or D that finds no
+        residue left.
+        """
+        _, by_transition = self._gradients(
+            PairList.of_one(self.residues, ancestor, descendant), number("t", t), 1, None
+        )
+        counts: Floats = by_transition[0] * self.model.transitions(t)
+        return counts
+
+    def gradient(self, ancestor: _Residues, descendant: _Residues, t: float) -> Floats:
+        """The derivatives of `log_likelihood` by lam, mu, x and y."""
+        return self._score(
+            PairList.of_one(self.residues, ancestor, descendant), number("t", t), 1, None
+        )[1]
+
+    def costs(self, t: float, states: Iterable[Hashable] | None = None) -> Costs:
+        """The affine costs whose cheapest alignment is, nearly, the likeliest one at time `t`.
+
+        They are in nats. `states` are by default the model's residues, and may add ambiguity codes.
+        """
+        return implied_costs(self.model, self.residues, number("t", t, positive=True), states)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"model": self.model, "substitution": self.substitution}
+
+    @cached_property
+    def _timeline(self) -> native.Timeline:
+        return timeline(self.model, self.residues)
+
+    def _times(
+        self,
+        pairs: PairList,
+        t: ArrayLike | None,
+        workers: int | None,
+        progress: bool | None,
+        *,
+        symmetric: bool = True,
+    ) -> Floats:
+        if t is not None:
+            return one_each(t, len(pairs))
+        with pairs.running(workers, progress, "times") as run:
+            times = self._timeline.estimates(pairs.native(), symmetric, False, -np.inf, run)[::2]
+        return np.clip(times, MIN_TIME, MAX_TIME)
+
+    def _align(
+        self,
+        pairs: PairList,
+        t: ArrayLike | None,
+        method: Method,
+        workers: int | None,
+        progress: bool | None,
+    ) -> list[Alignment]:
+        if method not in get_args(Method):
+            raise ValueError(f"method must be 'posterior' or 'viterbi', not {method!r}")
+        times = self._times(pairs, t, workers, progress)
+        if method == "viterbi":
+            likeliest = self._each(pairs, times, native.Machines.likeliest_paths, workers, progress)
+            return [
+                Alignment(*pairs.residues_of(pair), _path(columns), distance=-log)
+                for pair, (columns, log) in enumerate(chain(*likeliest))
+            ]
+        accurate = self._each(pairs, times, native.Machines.most_accurate_paths, workers, progress)
+        return [
+            Alignment(*pairs.residues_of(pair), _path(columns), costs=doubts)
+            for pair, (columns, doubts) in enumerate(chain(*accurate))
+        ]
+
+    def _log_likelihoods(
+        self, pairs: PairList, t: ArrayLike, workers: int | None, progress: bool | None
+    ) -> Floats:
+        return np.concatenate(
+            self._each(pairs, t, native.Machines.log_likelihoods, workers, progress)
+        )
+
+    def _gradients(
+        self, pairs: PairList, t: ArrayLike, workers: int | None, progress: bool | None
+    ) -> tuple[Floats, Floats]:
+        """Each pair's log likelihood, and its derivatives by the transitions."""
+        rows = np.concatenate(
+            self._each(pairs, t, native.Machines.gradients, workers, progress)
+        ).reshape(-1, 10)
+        return rows[:, 0], rows[:, 1:].reshape(-1, 3, 3)
+
+    def _score(
+        self, pairs: PairList, t: ArrayLike, workers: int | None, progress: bool | None
+    ) -> tuple[float, Floats]:
+        """The total log likelihood, and its derivatives by lam, mu, x and y."""
+        logs, by_transition = self._gradients(pairs, t, workers, progress)
+        jacobian = self.model.jacobian(one_each(t, len(pairs)))[:, :4]
+        return float(logs.sum()), np.einsum("pij,pkij->k", by_transition, jacobian)
+
+    def _each(
+        self,
+        pairs: PairList,
+        t: ArrayLike,
+        task: Callable[[native.Machines, native.Pairs, _native.Run], _Result],
+        workers: int | None,
+        progress: bool | None,
+    ) -> list[_Result]:
+        """Runs `task` on the pairs at their times, and returns its result for each part of them."""
+        times, residues = one_each(t, len(pairs)), self.residues
+        size = max(1, _ODDS_AT_ONCE // len(residues.states) ** 2)
+        if len(np.unique(times)) <= size:
+            size = max(1, len(pairs))
+        results = []
+        with pairs.running(workers, progress, "pairs") as run:
+            for start in range(0, max(1, len(pairs)), size):
+                part = slice(start, start + size)
+                distinct, choices = np.unique(times[part], return_inverse=True)
+                machines = native.Machines(
+                    self.model.transitions(distinct),
+                    residues.odds(distinct),
+                    np.log(residues.background).tolist(),
+                    choices.astype(np.uintp),
+                )
+                results.append(task(machines, pairs.native(part), run))
+        return results
+
+
+def _path(columns: bytes) -> str:
+    return columns.translate(bytes.maketrans(bytes(range(3)), b"MID")).decode()
+
+
+def require_hmm(hmm: PairHMM) -> PairHMM:
+    if not isinstance(hmm, PairHMM):
+        raise TypeError(f"expected PairHMM(model, substitution), not {hmm!r}")
+    return hmm

@@ -1,0 +1,64 @@
+"""Distance matrices as tree builders read them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import TextIO
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta._files import whole_file
+from indelta.evolution.checks import number
+
+# Blanks end a name, and the rest have meanings in the Newick tree that the names go into.
+_UNSAFE = re.compile(r"""[\s():;,\[\]'"]""")
+
+
+def write_phylip(
+    file: str | os.PathLike[str] | TextIO,
+    distances: ArrayLike,
+    names: Iterable[Hashable],
+    *,
+    saturated: float | None = None,
+) -> None:
+    """Writes a condensed or square matrix in PHYLIP's format, with names of any length.
+
+    Characters that would break a tree become underscores. The format has no infinity, so a
+    saturated pair is an error unless `saturated` gives the number to write for it.
+    """
+    from scipy.spatial.distance import squareform
+
+    labels = [_UNSAFE.sub("_", str(name)) or "_" for name in names]
+    for label, times in Counter(labels).items():
+        if times > 1:
+            raise ValueError(f"{times} sequences would be named {label!r}")
+    matrix, size = np.asarray(distances, dtype=np.float64), len(labels)
+    if matrix.shape not in ((size, size), (size * (size - 1) // 2,)):
+        raise ValueError(f"distances of the shape {matrix.shape} do not belong to {size} names")
+    if not np.all(matrix >= 0):
+        raise ValueError("a distance is negative or NaN")
+    matrix = squareform(matrix) if matrix.ndim == 1 else matrix
+    if len(endless := np.argwhere(np.isinf(matrix))):
+        if saturated is None:
+            first, second = (labels[index] for index in endless[0])
+            raise ValueError(
+                f"{first} and {second} are saturated ({len(endless) // 2:,} such pairs), "
+                "and PHYLIP has no infinity; leave sequences out, "
+                "or give a number to write as saturated= (--saturated)"
+            )
+        matrix = np.where(np.isinf(matrix), number("saturated", saturated), matrix)
+
+    def write(stream: TextIO) -> None:
+        stream.write(f"{size}\n")
+        for label, row in zip(labels, matrix, strict=False):
+            stream.write(f"{label:<10}" + " %.8f" * size % tuple(row.tolist()) + "\n")
+
+    if isinstance(file, str | os.PathLike):
+        with whole_file(file) as scratch, scratch.open("w", encoding="utf-8") as stream:
+            write(stream)
+    else:
+        write(file)

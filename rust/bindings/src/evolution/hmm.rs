@@ -1,0 +1,247 @@
+//! Pair HMMs on lists of pairs.
+
+use std::sync::Arc;
+
+use indelta_core::corpus::{Layout, Symbol};
+use indelta_core::evolution::Transitions;
+use indelta_core::evolution::hmm::divergence::{self, Divergence, Question};
+use indelta_core::evolution::hmm::{Machine, Pair, about_pair, residues};
+use indelta_core::{Control, Result, simd};
+use numpy::{
+    IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
+    PyReadwriteArray2, PyUntypedArrayMethods,
+};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::{Vector, transitions};
+use crate::corpus::Corpus;
+use crate::error::to_python;
+use crate::measures::Engine;
+use crate::run::Run;
+
+/// Table cells that take about as long as starting a thread ten times.
+const BRIEF: f64 = 1e6;
+
+/// Pair `k` is row `rows[k]` of the ancestors with row `columns[k]` of the descendants.
+#[pyclass(frozen, module = "indelta._native.evolution")]
+pub struct Pairs {
+    sides: [Py<Corpus>; 2],
+    indices: Vec<(usize, usize)>,
+}
+
+#[pymethods]
+impl Pairs {
+    #[new]
+    fn new(
+        ancestors: Py<Corpus>,
+        descendants: Py<Corpus>,
+        rows: PyReadonlyArray1<usize>,
+        columns: PyReadonlyArray1<usize>,
+    ) -> PyResult<Self> {
+        let indices: Vec<_> = rows.to_vec()?.into_iter().zip(columns.to_vec()?).collect();
+        if indices.iter().any(|&(row, column)| {
+            row >= ancestors.get().0.len() || column >= descendants.get().0.len()
+        }) {
+            return Err(PyValueError::new_err("a pair lies outside the sequences"));
+        }
+        if [&ancestors, &descendants].iter().any(|side| side.get().0.layout() == Layout::Spells) {
+            return Err(PyValueError::new_err("a pair HMM takes residues, not spells"));
+        }
+        Ok(Self { sides: [ancestors, descendants], indices })
+    }
+}
+
+impl Pairs {
+    fn get(&self, index: usize) -> (&[Symbol], &[Symbol]) {
+        let (row, column) = self.indices[index];
+        (self.sides[0].get().0.get(row).symbols, self.sides[1].get().0.get(column).symbols)
+    }
+
+    fn map<I: Send, T: Send>(
+        &self,
+        py: Python<'_>,
+        run: &Run,
+        items: impl IntoIterator<Item = I> + Send,
+        task: impl Fn(I, &[Symbol], &[Symbol], &Control) -> Result<T> + Send + Sync,
+    ) -> PyResult<Vec<T>> {
+        let cells = |index| {
+            let (x, y) = self.get(index);
+            (x.len() as u64 + 30) * (y.len() as u64 + 30)
+        };
+        let work: u64 = (0..self.indices.len()).map(cells).sum();
+        run.watch_unless((work as f64) < BRIEF, py, |control| {
+            control.expect(work);
+            control.map(
+                self.indices.iter().enumerate().zip(items),
+                |((index, &(row, column)), item)| {
+                    let (x, y) = self.get(index);
+                    let result =
+                        task(item, x, y, control).map_err(|error| about_pair(error, row, column));
+                    control.advance(cells(index));
+                    result
+                },
+            )
+        })
+    }
+}
+
+/// A pair HMM at several times, and which of them each pair takes.
+#[pyclass(frozen, module = "indelta._native.evolution")]
+pub struct Machines {
+    transitions: Vec<Transitions>,
+    odds: Vec<f64>,
+    log_background: Vec<f64>,
+    choices: Vec<usize>,
+}
+
+#[pymethods]
+impl Machines {
+    #[new]
+    fn new(
+        matrices: PyReadonlyArray3<f64>,
+        odds: PyReadonlyArray3<f64>,
+        log_background: Vec<f64>,
+        choices: PyReadonlyArray1<usize>,
+    ) -> PyResult<Self> {
+        let (transitions, choices) = (transitions(&matrices)?, choices.to_vec()?);
+        let (count, symbols) = (transitions.len(), log_background.len());
+        if odds.shape() != [count, symbols, symbols]
+            || symbols == 0
+            || choices.iter().any(|&choice| choice >= count)
+        {
+            return Err(PyValueError::new_err("the parts of the machines do not fit together"));
+        }
+        Ok(Self { transitions, odds: odds.to_vec()?, log_background, choices })
+    }
+
+    fn log_likelihoods<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: &Pairs,
+        run: &Run,
+    ) -> PyResult<Vector<'py, f64>> {
+        let logs = self.map(py, pairs, run, std::iter::repeat(()), |(), pair| {
+            Ok(pair.log_odds()? + self.background(pair))
+        })?;
+        Ok(logs.into_pyarray(py))
+    }
+
+    /// For each pair, the log likelihood and then its nine derivatives by the transitions.
+    fn gradients<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: &Pairs,
+        run: &Run,
+    ) -> PyResult<Vector<'py, f64>> {
+        let rows = self.map(py, pairs, run, std::iter::repeat(()), |(), pair| {
+            let (log_odds, gradient) = pair.gradient()?;
+            let mut row = [log_odds + self.background(pair); 10];
+            row[1..].copy_from_slice(gradient.as_flattened());
+            Ok(row)
+        })?;
+        Ok(rows.into_flattened().into_pyarray(py))
+    }
+
+    /// Each pair's columns, and their log probability.
+    fn likeliest_paths(
+        &self,
+        py: Python<'_>,
+        pairs: &Pairs,
+        run: &Run,
+    ) -> PyResult<Vec<(Vec<u8>, f64)>> {
+        self.map(py, pairs, run, std::iter::repeat(()), |(), pair| {
+            let (log_odds, columns) = pair.likeliest_path()?;
+            Ok((columns, log_odds + self.background(pair)))
+        })
+    }
+
+    /// Each pair's columns, and the chance that each is wrong.
+    fn most_accurate_paths<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: &Pairs,
+        run: &Run,
+    ) -> PyResult<Vec<(Vec<u8>, Vector<'py, f64>)>> {
+        let paths = self.map(py, pairs, run, std::iter::repeat(()), |(), pair| {
+            let (_, columns) = pair.most_accurate_path()?;
+            pair.doubts(&columns).map(|doubts| (columns, doubts))
+        })?;
+        Ok(paths.into_iter().map(|(columns, doubts)| (columns, doubts.into_pyarray(py))).collect())
+    }
+
+    /// Of the first pair.
+    fn posterior(
+        &self,
+        py: Python<'_>,
+        pairs: &Pairs,
+        mut out: PyReadwriteArray2<f64>,
+        run: &Run,
+    ) -> PyResult<()> {
+        self.map(py, pairs, run, [out.as_slice_mut()?], |out, pair| pair.posterior(out)).map(drop)
+    }
+}
+
+impl Machines {
+    fn background(&self, pair: &Pair) -> f64 {
+        // Counting first keeps rounding from growing with the length.
+        let mut counts = vec![0.0; self.log_background.len()];
+        pair.descendant.iter().for_each(|&symbol| counts[symbol as usize] += 1.0);
+        counts.iter().zip(&self.log_background).map(|(count, log)| count * log).sum()
+    }
+
+    fn map<I: Send, T: Send>(
+        &self,
+        py: Python<'_>,
+        pairs: &Pairs,
+        run: &Run,
+        items: impl IntoIterator<Item = I, IntoIter: Send>,
+        task: impl Fn(I, &Pair) -> Result<T> + Send + Sync,
+    ) -> PyResult<Vec<T>> {
+        let (symbols, level) = (self.log_background.len(), simd::active().1);
+        pairs.map(py, run, self.choices.iter().zip(items), |(&choice, item), x, y, control| {
+            let odds = &self.odds[choice * symbols * symbols..][..symbols * symbols];
+            let machine = Machine { transitions: self.transitions[choice], odds, symbols };
+            let (ancestor, descendant) = (&residues(x, symbols), &residues(y, symbols));
+            task(item, &Pair { machine, ancestor, descendant, level, control })
+        })
+    }
+}
+
+#[pyclass(frozen, module = "indelta._native.evolution")]
+pub struct Timeline(Arc<divergence::Timeline>);
+
+#[pymethods]
+impl Timeline {
+    #[new]
+    fn new(
+        machines: PyReadonlyArray2<f64>,
+        symbols: usize,
+        first: f64,
+        last: f64,
+    ) -> PyResult<Self> {
+        let timeline = divergence::Timeline::new(machines.to_vec()?, symbols, first, last);
+        timeline.map(Arc::new).map(Self).map_err(to_python)
+    }
+
+    fn divergence(&self, min_evidence: f64) -> Engine {
+        Engine::new(Divergence { timeline: self.0.clone(), min_evidence })
+    }
+
+    /// For each pair, the time and then its standard error.
+    fn estimates<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: &Pairs,
+        symmetric: bool,
+        with_error: bool,
+        min_evidence: f64,
+        run: &Run,
+    ) -> PyResult<Vector<'py, f64>> {
+        let question = Question { symmetric, with_error, min_evidence, level: simd::active().1 };
+        let rows = pairs.map(py, run, std::iter::repeat(()), |(), x, y, control| {
+            self.0.estimate(x, y, question, control).map(|found| [found.time, found.standard_error])
+        })?;
+        Ok(rows.into_flattened().into_pyarray(py))
+    }
+}

@@ -1,0 +1,103 @@
+import gzip
+import io
+import textwrap
+
+import indelta as idl
+import numpy as np
+import pandas as pd
+import pytest
+from evolution.reference import EXAMPLES
+from indelta import evolution as evo
+from numpy.testing import assert_allclose
+
+HMM = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())
+MADE1 = idl.read(EXAMPLES / "made1.fasta")[:4]
+
+
+def fasta(path, seqs, spell=str):
+    records = zip(seqs.ids, seqs, strict=True)
+    text = "".join(f">{name}\n{spell(''.join(row))}\n" for name, row in records)
+    path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
+    return path
+
+
+def test_distance_in_every_form(command, tmp_path):
+    file, expected = fasta(tmp_path / "in.fa", MADE1), idl.pdist(MADE1, evo.Divergence(HMM))
+    matrix = pd.read_csv(io.StringIO(command("evolve", "distance", file)[1]), index_col=0)
+    assert_allclose(matrix.iloc[0, 1:], expected[:3])
+    assert_allclose(
+        pd.read_csv(io.StringIO(command("evolve", "distance", file, "--write", "pairs")[1])).t,
+        expected,
+    )
+    for name in ("d.npy", "d.phy"):
+        assert command("evolve", "distance", file, "-o", tmp_path / name)[0] == 0
+    assert np.array_equal(np.load(tmp_path / "d.npy"), expected)
+    assert_allclose(
+        np.loadtxt(tmp_path / "d.phy", skiprows=1, usecols=range(1, 5)), matrix, atol=1e-8
+    )
+
+
+def test_fasta_as_people_have_it(command, tmp_path):
+    def untidy(row):
+        return textwrap.fill(f"--{row[:9]}-.{row[9:]}*".lower().replace("t", "u"), 30)
+
+    plain, other = fasta(tmp_path / "a.fa", MADE1), fasta(tmp_path / "b.txt.gz", MADE1, untidy)
+    assert command("evolve", "distance", other) == command("evolve", "distance", plain)
+
+
+def test_proteins_are_recognised(command, tmp_path):
+    kinases = idl.read(EXAMPLES / "pkinase.fasta")[:2]
+    output = command("evolve", "distance", fasta(tmp_path / "k.fa", kinases), "--write", "pairs")[1]
+    expected = evo.Divergence(evo.PairHMM(HMM.model, evo.LG()))(*kinases)
+    assert pd.read_csv(io.StringIO(output)).t[0] == pytest.approx(expected)
+
+
+def test_align(command, tmp_path):
+    options = ["--pairs", "first", "--method", "viterbi", "-t", 0.2]
+    lines = command("evolve", "align", fasta(tmp_path / "in.fa", MADE1), *options)[1].splitlines()
+    assert lines[::2] == [f">{MADE1.ids[row]}" for row in (0, 1, 0, 2, 0, 3)]
+    assert tuple(lines[-3::2]) == HMM.align(MADE1[0], MADE1[3], 0.2, method="viterbi").gapped()
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--aligned"], ["--aligned", "--model", "exact", "-t", 0.3]]
+)
+def test_fit_recovers_what_simulate_was_given(command, tmp_path, options):
+    truth, file = {"lam": 0.1, "mu": 0.05, "x": 0.3, "y": 0.6}, tmp_path / "pairs.fasta"
+    rates = [word for name, value in truth.items() for word in (f"--{name}", value)]
+    command(
+        "evolve",
+        "simulate",
+        "-t",
+        0.3,
+        "--replicates",
+        30,
+        "--write",
+        "alignments",
+        "-o",
+        file,
+        *rates,
+    )
+    status, output, messages = command("evolve", "fit", file, *options)
+    table = pd.read_csv(io.StringIO(output), index_col="parameter")
+    assert (status, messages[:8]) == (0, "30 pairs")
+    assert ((table.estimate - pd.Series(truth)).abs() < 3 * table.standard_error).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["distance", "--write", "phylip"], "a and c are saturated"),
+        (["distance", "--model", "exact"], "Exact is not a pair HMM"),
+        (["distance", "--saturated", 5], "for PHYLIP alone"),
+        (["distance", "-o", "d.tree"], "give --write"),
+        (["align"], "3 sequences do not fall into consecutive pairs"),
+        (["fit", "--aligned", "--pairs", "all"], "a and b differ in length"),
+        (["fit", "--aligned", "--pairs", "all", "--model", "mlh04"], "cannot be fitted"),
+    ],
+)
+def test_bad_input(command, tmp_path, arguments, words):
+    file = fasta(tmp_path / "in.fa", idl.Sequences({"a": "A" * 30, "b": "A" * 29, "c": "C" * 30}))
+    status, output, messages = command("evolve", arguments[0], file, *arguments[1:])
+    assert (status, output, messages.count("\n")) == (2, "", 1)
+    assert words in messages

@@ -1,0 +1,115 @@
+import io
+import itertools
+import pickle
+
+import indelta as idl
+import numpy as np
+import pytest
+from evolution.reference import EXAMPLES, LOPSIDED, THREE_STATE
+from indelta import evolution as evo
+from scipy.optimize import minimize_scalar
+from scipy.spatial.distance import squareform
+
+PROTEIN = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.LG())
+DNA = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())
+KINASES = idl.read(EXAMPLES / "pkinase.fasta")[:6]
+
+
+@pytest.mark.parametrize("model", THREE_STATE)
+def test_it_maximises_the_likelihood_of_both_directions(model):
+    hmm = evo.PairHMM(model(evo.GGI(0.03, 0.06, 0.7, 0.4)), evo.WAG())
+    x, y = KINASES[0], KINASES[1]
+
+    def loss(t):
+        return -(hmm.log_likelihood(x, y, t) + hmm.log_likelihood(y, x, t)) / 2
+
+    best = minimize_scalar(loss, bounds=(0.1, 5), options={"xatol": 1e-7}).x
+    found = evo.Divergence(hmm).estimate(x, y)
+    assert found.t == pytest.approx(best, rel=1e-6)
+    curvature = (loss(best - 1e-3) + loss(best + 1e-3) - 2 * loss(best)) / 1e-6
+    assert found.standard_error == pytest.approx(curvature**-0.5, rel=1e-3)
+
+
+def test_it_is_an_ordinary_measure():
+    measure = pickle.loads(pickle.dumps(evo.Divergence(PROTEIN)))
+    distances = idl.pdist(KINASES, measure, workers=2)
+    assert distances.tolist() == [measure(x, y) for x, y in itertools.combinations(KINASES, 2)]
+    assert np.array_equal(idl.cdist(list(KINASES), KINASES, measure), squareform(distances))
+    table = measure.table(KINASES)
+    assert np.array_equal(table.t, distances)
+    assert table.loc[0, ["first", "second"]].tolist() == KINASES.ids[:2].tolist()
+    aligned = idl.read(EXAMPLES / "pkinase.aligned.fasta", aligned=True)[:6]
+    assert np.array_equal(idl.pdist(aligned, measure), distances)
+
+
+def test_without_indels_it_is_jukes_and_cantor():
+    measure = evo.Divergence(evo.PairHMM(evo.H20(evo.GGI(0, 0, 0, 0)), evo.JC69()))
+    found = measure.estimate("A" * 100, "A" * 80 + "C" * 20)
+    assert found.t == pytest.approx(-0.75 * np.log(1 - 0.2 / 0.75), rel=1e-6)
+    assert found.standard_error == pytest.approx(
+        np.sqrt(0.2 * 0.8 / 100) / (1 - 0.2 / 0.75), rel=1e-3
+    )
+    assert measure("A" * 10, "C" * 10) == np.inf
+    with pytest.raises(ValueError, match=r"'b'.*cannot turn one sequence into the other"):
+        idl.pdist({"a": "ACGT", "b": "ACG"}, measure)
+
+
+@pytest.mark.parametrize(("hmm", "t"), [(PROTEIN, 1.2), (DNA, 0.05), (DNA, 0.5)])
+def test_simulated_times_are_recovered_within_their_errors(hmm, t):
+    measure = evo.Divergence(hmm)
+    pairs = evo.simulate_pairs(evo.HOMSTRAD, t, hmm.substitution, length=600, pairs=100)
+    found, errors, _ = np.array(
+        [measure.estimate(pair.ancestor, pair.descendant) for pair in pairs]
+    ).T
+    assert abs(found.mean() - t) < 3 * errors.mean() / 10
+    assert found.std() == pytest.approx(errors.mean(), rel=0.2)
+
+
+def test_equal_sequences_are_at_zero():
+    measure = evo.Divergence(DNA)
+    assert measure("", "") == measure("acgu", "ACGT") == measure("ACGTTGCA", "ACGNTGCA") == 0
+    assert 0 < measure("ACGT", "ACGA") < 1
+
+
+@pytest.mark.parametrize("hmm", [PROTEIN, DNA])
+def test_unrelated_sequences_are_saturated(hmm):
+    strangers = [
+        pair.ancestor for pair in evo.simulate_pairs(LOPSIDED, 0, hmm.substitution, pairs=20)
+    ]
+    table = evo.Divergence(hmm).table(strangers)
+    assert table.saturated.mean() > 0.95
+    assert np.all(np.isinf(table.t) == table.saturated)
+    assert not evo.Divergence(hmm, min_evidence=None).table(strangers[:5]).saturated.all()
+
+
+def test_beyond_max_time_is_saturated():
+    found = evo.Divergence(PROTEIN, max_time=0.5).estimate(KINASES[0], KINASES[1])
+    assert (found.t, found.saturated) == (np.inf, True)
+
+
+def test_phylip():
+    text = io.StringIO()
+    evo.write_phylip(
+        text, [0.5, np.inf, 1 / 3], ["a", "b (x): y", "a_rather_long_name"], saturated=9
+    )
+    assert text.getvalue().splitlines() == [
+        "3",
+        "a          0.00000000 0.50000000 9.00000000",
+        "b__x___y   0.50000000 0.00000000 0.33333333",
+        "a_rather_long_name 9.00000000 0.33333333 0.00000000",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("distances", "names", "words"),
+    [
+        ([np.inf], "ab", "a and b are saturated"),
+        ([1], ["a b", "a_b"], "would be named 'a_b'"),
+        ([1, 2], "ab", "do not belong"),
+        ([np.nan], "ab", "NaN"),
+    ],
+)
+def test_bad_phylip_leaves_no_file(tmp_path, distances, names, words):
+    with pytest.raises(ValueError, match=words):
+        evo.write_phylip(tmp_path / "d.phy", distances, names)
+    assert not list(tmp_path.iterdir())
