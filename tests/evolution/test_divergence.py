@@ -113,3 +113,10 @@ def test_bad_phylip_leaves_no_file(tmp_path, distances, names, words):
     with pytest.raises(ValueError, match=words):
         evo.write_phylip(tmp_path / "d.phy", distances, names)
     assert not list(tmp_path.iterdir())
+
+
+def test_audit_finds_that_it_is_symmetric_and_not_a_metric():
+    report = idl.audit(evo.Divergence(DNA))
+    assert (report.verdict, report.symmetric) == ("non-metric", True)
+    assert idl.audit(evo.Divergence(PROTEIN), on=KINASES).is_metric
+    assert idl.audit(idl.OM(DNA.costs(0.5))).is_metric
