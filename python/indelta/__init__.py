@@ -5,6 +5,7 @@ from indelta._native import VERSION as __version__
 from indelta._native import instruction_set
 from indelta.alignment import Alignment, align
 from indelta.auditing import audit, pivot_loss
+from indelta.correlation import correlate
 from indelta.costs import Costs, Proximities
 from indelta.data import Sequences, read
 from indelta.data.channels import join_channels, split_channels
@@ -30,6 +31,7 @@ from indelta.measures import (
     SpellSubsequences,
 )
 from indelta.pairwise import cdist, pdist
+from indelta.sweeps import indel_curve, sweep
 from indelta.typology import (
     Clustering,
     Clusterings,
@@ -73,10 +75,12 @@ __all__ = [
     "audit",
     "cdist",
     "cluster",
+    "correlate",
     "datasets",
     "describe",
     "discrepancy",
     "evaluate_groups",
+    "indel_curve",
     "instruction_set",
     "join_channels",
     "pdist",
@@ -84,4 +88,5 @@ __all__ = [
     "plot",
     "read",
     "split_channels",
+    "sweep",
 ]

@@ -6,8 +6,9 @@ import operator
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from indelta import _native
@@ -30,12 +31,23 @@ def worker_count(workers: int | None) -> int:
 @contextmanager
 def running(workers: int | None, progress: bool | None, label: str) -> Iterator[_native.Run]:
     """A `Run` for native calls. By default, long work shows a bar in a terminal or notebook."""
+    yield from runs([1], workers, progress, label)
+
+
+def runs(
+    sizes: Sequence[float], workers: int | None, progress: bool | None, label: str
+) -> Iterator[_native.Run]:
+    """A `Run` for each part of some work, under one bar that the parts share by their `sizes`."""
     bar = _Bar(label, delay=0.0 if progress else _SECONDS_BEFORE_BAR)
     shown = _someone_is_watching() if progress is None else progress
+    threads, total, finished = worker_count(workers), sum(sizes) or 1, 0.0
     try:
-        yield _native.Run(worker_count(workers), bar.show if shown else None)
-        if progress or bar.is_open:
-            bar.show(1, 1)
+        for size in sizes:
+            report = partial(bar.show, finished / total, size / total)
+            yield _native.Run(threads, report if shown else None)
+            finished += size
+            if shown:
+                report(1, 1)
     finally:
         bar.close()
 
@@ -52,12 +64,9 @@ class _Bar:
         self._due = time.monotonic() + delay
         self._tqdm: Any = None
 
-    @property
-    def is_open(self) -> bool:
-        return self._tqdm is not None
-
-    def show(self, done: int, total: int) -> None:
-        share = done / total if total else 0.0
+    def show(self, start: float, width: float, done: int, total: int) -> None:
+        """Shows `done` of `total`, within the stretch of the bar that begins at `start`."""
+        share = min(1.0, start + width * done / max(total, 1))
         if self._tqdm is not None:
             self._tqdm.update(share - self._tqdm.n)
         elif time.monotonic() >= self._due:

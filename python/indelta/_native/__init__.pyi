@@ -11,6 +11,7 @@ from . import evolution as evolution
 from . import measures as measures
 from . import metric as metric
 from . import pairwise as pairwise
+from . import sweep as sweep
 
 VERSION: str
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from indelta.costs.estimated import Missing
     from indelta.costs.repair import ClosureReport
     from indelta.costs.walks import Graph
-    from indelta.data.sequences import SequencesLike
+    from indelta.data.sequences import Sequences, SequencesLike
 
 
 class ByClass(NamedTuple):
@@ -336,6 +336,20 @@ class Costs:
             kept = [costs[classes] for costs in kept]
         return self.from_classes(
             _priced(states, table, is_open, indel, insertion, deletion, opening, kept)
+        )
+
+    def among(self, seqs: Sequences) -> Self:
+        """These costs as a closed model over just the states that occur in `seqs`."""
+        symbols = np.array(self.alphabet.symbols(seqs, {}), dtype=np.intp)
+        occurring = np.flatnonzero(np.bincount(seqs.encoded.codes))
+        symbols, firsts = np.unique(symbols[occurring], return_index=True)
+        states = tables.checked_states(seqs.states[code] for code in occurring[firsts])
+        classes = np.minimum([*symbols, 0], len(self.states))
+        _, table, deletion, insertion, gap_open, _ = self._parts
+        table = table[np.ix_(classes, classes)]
+        np.fill_diagonal(table, 0)
+        return self.from_classes(
+            ByClass(states, table, deletion[classes], insertion[classes], gap_open, False)
         )
 
     def with_missing(self, cost: float) -> Self:

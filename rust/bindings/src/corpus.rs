@@ -1,6 +1,7 @@
 //! Sequences, copied out of Python's reach.
 
 use indelta_core::corpus::{self, Symbol};
+use indelta_core::driver::Job;
 use indelta_core::error::try_with_capacity;
 use numpy::{Element, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -10,6 +11,22 @@ use crate::error::to_python;
 
 #[pyclass(frozen, module = "indelta._native")]
 pub struct Corpus(pub corpus::Corpus);
+
+/// One corpus, for the pairs among its rows, or two, for the pairs between them.
+#[derive(FromPyObject)]
+pub enum Sides {
+    Among([Py<Corpus>; 1]),
+    Between([Py<Corpus>; 2]),
+}
+
+impl Sides {
+    pub fn job(&self) -> Job<'_> {
+        match self {
+            Self::Among([corpus]) => Job::Triangle(&corpus.get().0),
+            Self::Between([rows, columns]) => Job::Rectangle(&rows.get().0, &columns.get().0),
+        }
+    }
+}
 
 #[derive(FromPyObject)]
 enum Codes<'py> {

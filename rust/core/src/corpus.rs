@@ -46,6 +46,14 @@ impl<'a> Seq<'a> {
         if self.durations.is_empty() { self.len() as f64 } else { self.durations.iter().sum() }
     }
 
+    /// One symbol for each step.
+    pub fn expanded(&self) -> Result<Cow<'a, [Symbol]>> {
+        if self.durations.is_empty() {
+            return Ok(Cow::Borrowed(self.symbols));
+        }
+        expand(self.symbols, self.durations).map(Cow::Owned)
+    }
+
     /// How many leading symbols, durations included, the two have in common.
     #[inline(always)]
     pub fn shared_prefix(&self, other: &Seq) -> usize {
@@ -163,12 +171,8 @@ impl Corpus {
             longest,
             mean_steps: steps / count,
             mean_spells: (spells as f64).min(self.symbols.len() as f64) / count,
-            whole_steps: self.whole_steps(),
+            whole_steps: self.durations.as_deref().is_none_or(are_whole),
         }
-    }
-
-    fn whole_steps(&self) -> bool {
-        self.durations.iter().flatten().all(|duration| duration.fract() == 0.0)
     }
 
     pub fn in_layout(&self, layout: Layout) -> Result<Cow<'_, Self>> {
@@ -192,22 +196,31 @@ impl Corpus {
     }
 
     fn to_steps(&self, durations: &[f64]) -> Result<Self> {
-        if !self.whole_steps() {
-            return Err(Error::Invalid(
-                "this measure compares steps, but some durations are not whole numbers".into(),
-            ));
-        }
-        let steps = durations.iter().sum::<f64>() as usize;
-        let mut symbols = try_with_capacity(steps, "expanding the spells into steps")?;
-        let mut offsets = vec![0];
-        for seq in self.iter() {
-            for (&symbol, &duration) in seq.symbols.iter().zip(seq.durations) {
-                symbols.extend(repeat_n(symbol, duration as usize));
-            }
-            offsets.push(symbols.len());
-        }
-        Ok(Self { symbols, offsets, durations: None })
+        let symbols = expand(&self.symbols, durations)?;
+        let ends = self.iter().scan(0, |end, seq| {
+            *end += seq.span() as usize;
+            Some(*end)
+        });
+        Ok(Self { symbols, offsets: [0].into_iter().chain(ends).collect(), durations: None })
     }
+}
+
+fn are_whole(durations: &[f64]) -> bool {
+    durations.iter().all(|duration| duration.fract() == 0.0)
+}
+
+fn expand(symbols: &[Symbol], durations: &[f64]) -> Result<Vec<Symbol>> {
+    if !are_whole(durations) {
+        return Err(Error::Invalid(
+            "this needs whole steps, but some spells last a fraction of one".into(),
+        ));
+    }
+    let total = durations.iter().sum::<f64>() as usize;
+    let mut steps = try_with_capacity(total, "expanding the spells into steps")?;
+    for (&symbol, &duration) in symbols.iter().zip(durations) {
+        steps.extend(repeat_n(symbol, duration as usize));
+    }
+    Ok(steps)
 }
 
 /// The sizes of a corpus.

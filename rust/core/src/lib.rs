@@ -15,6 +15,7 @@ pub mod measures;
 pub mod metric;
 pub mod scale;
 pub mod simd;
+pub mod sweep;
 
 pub use control::Control;
 pub use error::{Error, Result};

@@ -42,13 +42,19 @@ pub struct Tile<'a> {
 impl Tile<'_> {
     /// An error about one pair of the tile, in terms of the caller's rows.
     pub fn fault(&self, query: usize, target: usize, reason: String) -> Error {
+        let (row, column) = self.pair(query, target);
+        Error::Pair { row, column, reason }
+    }
+
+    /// The first row and column of the job that hold one pair of the tile.
+    pub fn pair(&self, query: usize, target: usize) -> (usize, usize) {
         let (query, target) = (self.query_rows[query][0], self.target_rows[target][0]);
         let (row, column) = match self.job {
             Job::Triangle(_) => (query.min(target), query.max(target)),
             job if job.targets_are_rows() => (target, query),
             _ => (query, target),
         };
-        Error::Pair { row: row as usize, column: column as usize, reason }
+        (row as usize, column as usize)
     }
 }
 

@@ -1,0 +1,66 @@
+"""`indelta sweep`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter
+
+import indelta
+from indelta.cli._costs import CostOptions
+from indelta.cli._figures import check_figure_name, save_figure
+from indelta.cli._input import Input
+from indelta.cli._running import Running
+from indelta.data.writing import write_table
+
+_MOST_INDELS = 10_000
+
+
+def sweep(
+    file: Path,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    plot: Path | None = None,
+    indels: str | None = None,
+    reading: Input = Input(),
+    costs: CostOptions = CostOptions(),
+    running: Running = Running(),
+) -> None:
+    """Show how the indel cost turns Optimal Matching from LCS into Hamming.
+
+    With --weight, each pair counts by its case weights.
+
+    Args:
+        file: The sequences.
+        output: A file for the whole table.
+        plot: A file for the figure: .png, .pdf or .svg.
+        indels: The indel costs, as A,B,C or START:STOP:STEP. By default they span the landmarks.
+    """
+    check_figure_name(plot)
+    grid = None if indels is None else _grid(indels)
+    seqs = reading.read(file)
+    weighted = reading.weight is not None
+    result = indelta.sweep(seqs, costs.build(seqs), grid, weighted=weighted, **running.keywords())
+    print(result)
+    if costs.indel is not None:
+        print(f"\nAt indel {costs.indel:g}, {result.regime(costs.indel)}.")
+    if output is not None:
+        write_table(result.table, output)
+    if plot is not None:
+        save_figure(result.plot(), plot)
+
+
+def _grid(text: str) -> list[float]:
+    try:
+        if ":" not in text:
+            return [float(part) for part in text.split(",")]
+        start, stop, step = map(float, text.split(":"))
+        steps = int((stop - start) / step + 1e-9)
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"--indels takes A,B,C or START:STOP:STEP, not {text!r}") from None
+    if steps > _MOST_INDELS:
+        raise ValueError(f"--indels {text} has {steps:,} steps; the limit is {_MOST_INDELS:,}")
+    return [float(f"{indel:.12g}") for indel in start + step * np.arange(steps + 1)]

@@ -1,0 +1,59 @@
+"""The distance of one pair at every indel cost."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from indelta import _native
+from indelta._run import running
+from indelta.costs import Costs
+from indelta.costs.tables import Floats
+from indelta.measures.base import as_member, require_costs
+
+
+@dataclass(frozen=True)
+class IndelCurve:
+    """A concave chain of straight segments. Call it for the distance at any indel costs.
+
+    On segment `i`, the distance is `substitutions[i] + indels[i] * indel`.
+    """
+
+    breakpoints: tuple[float, ...]
+    """The indel costs between the segments, at which the best alignment changes."""
+    indels: tuple[int, ...]
+    """The number of insertions and deletions on each segment."""
+    substitutions: tuple[float, ...]
+    """The total cost of the substitutions on each segment."""
+
+    @property
+    def hamming_from(self) -> float | None:
+        """The indel cost from which no indel is used, or None if some always is."""
+        return None if self.indels[-1] else (0.0, *self.breakpoints)[-1]
+
+    def __call__(self, indel: ArrayLike) -> Floats:
+        lines = np.multiply.outer(np.asarray(indel, np.float64), self.indels) + self.substitutions
+        lowest: Floats = lines.min(axis=-1)
+        return lowest
+
+
+def require_one_indel(costs: Costs) -> None:
+    """Refuses costs that one indel cost cannot describe."""
+    require_costs(costs)
+    if costs.gap_open:
+        raise ValueError("a sweep varies one indel cost, so the costs cannot have a gap_open")
+    if not costs.is_symmetric:
+        raise ValueError("a sweep needs symmetric costs: each edit must cost what its reverse does")
+
+
+def indel_curve(x: Iterable[Hashable], y: Iterable[Hashable], costs: Costs) -> IndelCurve:
+    """The exact OM distance of `x` and `y` as a function of the indel cost."""
+    require_one_indel(costs)
+    a, b = costs.alphabet.corpora(as_member(x, "x"), as_member(y, "y"))
+    with running(1, False, "") as run:
+        segments = _native.sweep.segments(costs.native, a, b, run)
+    starts, substitutions, indels = zip(*segments, strict=True)
+    return IndelCurve(starts[1:], indels, substitutions)

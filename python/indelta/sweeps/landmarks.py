@@ -1,0 +1,86 @@
+"""The indel costs at which Optimal Matching changes character."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from indelta.costs.tables import Floats
+
+_MOST_DEFAULT_STEPS = 100
+
+_MEANINGS = {
+    "LCS": "no substitution is cheaper than a deletion and an insertion, so the matrix plays no "
+    "part, and OM is the indel cost times the LCS distance",
+    "truncated matrix": "the dearer substitutions are replaced by a deletion and an insertion, so "
+    "the matrix is cut off at twice the indel cost",
+    "full matrix": "every substitution cost counts in full, and shifting in time still pays for "
+    "some pairs",
+    "Hamming": "no pair gains by shifting in time, so OM is the Hamming distance",
+}
+
+
+class Regime(NamedTuple):
+    """A stretch of indel costs over which OM has one character."""
+
+    name: str
+    start: float
+    end: float
+
+    def __str__(self) -> str:
+        return f"{self.name}: {_MEANINGS[self.name]}"
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """Where the regimes meet, for the states that occur. They need not be in order."""
+
+    lcs_up_to: float
+    """Half the smallest substitution cost. At 0 there is no LCS regime."""
+    full_matrix_from: float
+    """Half the largest substitution cost."""
+    hamming_from: float | None
+    """The least indel cost at which every pair is at its Hamming distance, if there is one."""
+    holdouts: tuple[tuple[Hashable, Hashable], ...] = ()
+    """The ids of up to 100 pairs that reach Hamming last. A case stands for its duplicates."""
+
+    @property
+    def regimes(self) -> tuple[Regime, ...]:
+        """The regimes that exist, in order. Where they overlap, Hamming takes precedence."""
+        hamming = math.inf if self.hamming_from is None else self.hamming_from
+        full = max(self.lcs_up_to, self.full_matrix_from)
+        bounds = [0.0, min(self.lcs_up_to, hamming), min(full, hamming), hamming, math.inf]
+        spans = map(Regime, _MEANINGS, bounds, bounds[1:])
+        return tuple(regime for regime in spans if regime.start < regime.end)
+
+    def regime(self, indel: float) -> Regime:
+        """The regime that `indel` lies in."""
+        if not indel >= 0:
+            raise ValueError(f"an indel cost cannot be {indel}")
+        first, *_ = regimes = self.regimes
+        last = [regime for regime in regimes if regime.start <= indel][-1]
+        includes_end = first.name == "LCS" and indel <= first.end and last.name != "Hamming"
+        return first if includes_end else last
+
+    def grid(self) -> Floats:
+        """Round, evenly spaced indel costs from 0 to a little past the last landmark."""
+        marks = (self.lcs_up_to, self.full_matrix_from, self.hamming_from)
+        finite = [mark for mark in marks if mark and math.isfinite(mark)] or [1.0]
+        # Without a Hamming landmark nothing says where the curves level off.
+        end = max(finite) * (3 if self.hamming_from is None else 1.05)
+        # A far Hamming landmark would leave the others within the first few steps.
+        early = min(end, 2 * self.full_matrix_from) or end
+        fine, coarse = _round_steps(early, _MOST_DEFAULT_STEPS * 0.6), _round_steps(end, _MOST_DEFAULT_STEPS)
+        return np.union1d(fine, coarse[coarse > fine[-1]]) if fine[1] < coarse[1] else coarse
+
+
+def _round_steps(end: float, most: float) -> Floats:
+    """From 0 to at least `end`, in at most `most` steps of 1, 2 or 5 times a power of ten."""
+    exponent = math.floor(math.log10(end / most))
+    digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**exponent * most >= end)
+    counts = range(math.ceil(end / (digit * 10.0**exponent)) + 1)
+    return np.array([float(f"{count * digit}e{exponent}") for count in counts])

@@ -1,0 +1,57 @@
+"""The figure of a sweep."""
+
+from __future__ import annotations
+
+from itertools import cycle
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.axes import Axes
+
+from indelta.sweeps.landmarks import Landmarks
+
+# Okabe and Ito's colours, with dashes that tell the curves apart in grey too.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+_DASHES = ("solid", "dashed", "dashdot", "dotted")
+_TITLES = {"hamming": "Hamming", "lcs": "LCS", "xts": "XTS"}
+_SHADES = {"LCS": "0.88", "truncated matrix": "0.95", "full matrix": "1.0", "Hamming": "0.88"}
+# A regime narrower than this share of the axis has its name set upright.
+_ROOM_FOR_A_NAME = 0.2
+
+
+def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> Axes:
+    """`correlations` has the indel costs first, and then a column for each curve."""
+    if ax is None:
+        ax = plt.subplots(figsize=(7, 4), layout="constrained")[1]
+    curves = correlations.set_index(correlations.columns[0]).sort_index()
+    marker = "o" if len(curves) < 15 else None
+    lines = [
+        ax.plot(curves.index, curves[name], color=colour, ls=dashes, lw=2, marker=marker)[0]
+        for name, colour, dashes in zip(curves, cycle(_COLOURS), cycle(_DASHES))
+    ]
+    end = float(curves.index[-1]) or 1.0
+    bottom = min([0.0, *(curves.min().dropna() - 0.02)])
+    ax.set(xlim=(0, end), ylim=(bottom, 1.03), xlabel="Indel cost", ylabel="Correlation with OM")
+
+    regimes = [regime for regime in landmarks.regimes if regime.start < end]
+    for name, start, stop in regimes:
+        stop = min(stop, end)
+        ax.axvspan(start, stop, color=_SHADES[name], lw=0, zorder=0)
+        ax.text(
+            (start + stop) / 2,
+            0.42,
+            name[0].upper() + name[1:],
+            transform=ax.get_xaxis_transform(),
+            rotation=0 if stop - start > _ROOM_FOR_A_NAME * end else 90,
+            ha="center",
+            va="center",
+            color="0.3",
+        )
+    borders = [regime.start for regime in regimes[1:]]
+    for border in borders:
+        ax.axvline(border, color="0.55", lw=0.6, zorder=1)
+    ax.secondary_xaxis("top").set_xticks(borders, [f"{border:.3g}" for border in borders])
+
+    names = [_TITLES.get(name, str(name)).replace("$", r"\$") for name in curves.columns]
+    ax.legend(lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, frameon=False)
+    return ax
