@@ -4,18 +4,17 @@ from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
+import indelta as idl
 import naive
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from indelta.sweeps import compute
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import squareform
 from scipy.stats import spearmanr
-
-import indelta as idl
-from indelta.sweeps import compute
 
 REFERENCE = Path(__file__).parent / "reference"
 CONSTANT = idl.Costs(2, indel=1)
@@ -52,7 +51,9 @@ def test_the_landmarks_of_mvad(mvad_sweep):
 
 
 def test_points_off_the_grid_and_halpins_diagonal(mvad, mvdanes):
-    points = pd.DataFrame(json.loads((REFERENCE / "lifecourse/mvad_figures.json").read_text())["points"])
+    points = pd.DataFrame(
+        json.loads((REFERENCE / "lifecourse/mvad_figures.json").read_text())["points"]
+    )
     found = idl.sweep(mvad, mvdanes, points.indel).table
     assert_allclose(found.xts, points.rho_xts, rtol=1e-9)
     assert_allclose(found.displaced * 253_116, points.pairs_below_hamming, rtol=1e-9)
@@ -61,11 +62,16 @@ def test_points_off_the_grid_and_halpins_diagonal(mvad, mvdanes):
     assert with_diagonal == pytest.approx(points.rho_hamming_with_diagonal[0], rel=1e-9)
 
 
-@pytest.mark.parametrize("case", json.loads((REFERENCE / "metrics.json").read_text())["indel_profiles"])
+@pytest.mark.parametrize(
+    "case", json.loads((REFERENCE / "metrics.json").read_text())["indel_profiles"]
+)
 def test_the_curve_of_a_pair(case):
     curve = idl.indel_curve(case["x"], case["y"], idl.Costs(case["substitution"], case["alphabet"]))
     segments = [(float(Fraction(s["start"])), s["slope"], s["intercept"]) for s in case["segments"]]
-    assert list(zip((0, *curve.breakpoints), curve.indels, curve.substitutions, strict=True)) == segments
+    assert (
+        list(zip((0, *curve.breakpoints), curve.indels, curve.substitutions, strict=True))
+        == segments
+    )
     threshold = case.get("hamming_threshold")
     assert curve.hamming_from == (None if threshold is None else float(Fraction(threshold)))
 
@@ -76,7 +82,9 @@ def test_a_curve_is_om_everywhere_and_concave(costs, pair):
     assert np.all(np.diff(curve.indels) < 0)
     assert np.all(np.diff((0, *curve.breakpoints)) > 0)
     indels = [0, 0.3, 1, 2.7, 50, 1e11, *curve.breakpoints]
-    assert_allclose(curve(indels), [naive.om(costs.with_indel(g), *pair) for g in indels], rtol=1e-11)
+    assert_allclose(
+        curve(indels), [naive.om(costs.with_indel(g), *pair) for g in indels], rtol=1e-11
+    )
 
 
 @given(MODELS, ONE_LENGTH)
@@ -84,15 +92,26 @@ def test_the_landmarks_mean_what_they_say(costs, rows):
     marks = idl.sweep(rows, costs, [1]).landmarks
     hamming = idl.pdist(rows, idl.Hamming(costs))
     if math.isfinite(marks.lcs_up_to):
-        assert_allclose(om(rows, costs, marks.lcs_up_to), marks.lcs_up_to * idl.pdist(rows, idl.LCS()))
+        assert_allclose(
+            om(rows, costs, marks.lcs_up_to), marks.lcs_up_to * idl.pdist(rows, idl.LCS())
+        )
     assert_allclose(om(rows, costs, marks.hamming_from), hamming, rtol=1e-11)
     early = om(rows, costs, marks.hamming_from * (1 - 1e-7)) < hamming * (1 - 1e-13)
-    last = {frozenset(pair) for pair, is_early in zip(combinations(rows, 2), early, strict=True) if is_early}
+    last = {
+        frozenset(pair)
+        for pair, is_early in zip(combinations(rows, 2), early, strict=True)
+        if is_early
+    }
     assert {frozenset((rows[a], rows[b])) for a, b in marks.holdouts} == last
     assert bool(last) == (marks.hamming_from > 0)
 
 
-@given(MODELS, ONE_LENGTH, st.lists(st.floats(0, 6).map(lambda g: round(g, 3)), min_size=1, max_size=30), st.data())
+@given(
+    MODELS,
+    ONE_LENGTH,
+    st.lists(st.floats(0, 6).map(lambda g: round(g, 3)), min_size=1, max_size=30),
+    st.data(),
+)
 def test_the_table_equals_whole_matrices(costs, rows, indels, data):
     weights = np.array([data.draw(st.sampled_from([0.5, 1, 3])) for _ in rows])
     table = idl.sweep(idl.Sequences(rows, weights=weights), costs, indels, weighted=True).table
@@ -102,12 +121,16 @@ def test_the_table_equals_whole_matrices(costs, rows, indels, data):
     for row in table.itertuples():
         distances = om(rows, costs, row.indel)
         assert row.mean == pytest.approx(np.average(distances, weights=pair_weights), rel=1e-11)
-        assert row.displaced == pytest.approx(np.average(distances < hamming - 1e-9, weights=pair_weights))
+        assert row.displaced == pytest.approx(
+            np.average(distances < hamming - 1e-9, weights=pair_weights)
+        )
         if min(np.ptp(distances), np.ptp(lcs)) < 1e-12:
             assert math.isnan(row.lcs)
         elif np.ptp(distances) > 1e-3 * distances.max():
             covariance = np.cov(distances, lcs, aweights=pair_weights)
-            assert row.lcs == pytest.approx(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), abs=1e-7)
+            assert row.lcs == pytest.approx(
+                covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), abs=1e-7
+            )
 
 
 def test_blocks_and_threads_do_not_change_the_result(mvad, mvdanes, mvad_sweep, monkeypatch):
@@ -158,7 +181,9 @@ def test_identical_sequences_have_nothing_to_correlate():
 def test_other_measures_keep_their_own_alphabets(mvad, mvdanes):
     seqs, other = mvad[:80], idl.OM(idl.Costs.transition_rates(mvad))
     table = idl.sweep(seqs, mvdanes, [1], against={"<rates>": other}).table
-    assert table["<rates>"][0] == pytest.approx(idl.correlate(om(seqs, mvdanes, 1), idl.pdist(seqs, other)), rel=1e-12)
+    assert table["<rates>"][0] == pytest.approx(
+        idl.correlate(om(seqs, mvdanes, 1), idl.pdist(seqs, other)), rel=1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -185,10 +210,16 @@ def test_the_notebook_rendering_escapes_ids():
 
 def test_correlate_takes_ranks_and_either_shape():
     a, b = np.random.default_rng(0).integers(5, size=(2, 45))
-    assert idl.correlate(squareform(a), b.astype(np.uint8)) == pytest.approx(np.corrcoef(a, b)[0, 1])
+    assert idl.correlate(squareform(a), b.astype(np.uint8)) == pytest.approx(
+        np.corrcoef(a, b)[0, 1]
+    )
     assert idl.correlate(a, b, method="spearman") == pytest.approx(spearmanr(a, b).statistic)
     assert math.isnan(idl.correlate(a, np.ones(45)))
-    for other, message in (b[:44], "no condensed"), (b[:36], "10 cases"), (np.tri(10), "not symmetric"):
+    for other, message in (
+        (b[:44], "no condensed"),
+        (b[:36], "10 cases"),
+        (np.tri(10), "not symmetric"),
+    ):
         with pytest.raises(ValueError, match=message):
             idl.correlate(a, other)
 
@@ -199,7 +230,7 @@ def test_the_command_prints_and_writes(command, examples, mvad_sweep, tmp_path):
     options = ("--costs", examples / "mvdanes.csv", "--indels", "0:4:0.04", "--indel", 1)
     status, output, _ = command("sweep", *reading, *options, "-o", table, "--plot", figure)
     assert status == 0
-    assert "7.5 and up, Hamming" in output
+    assert "From 7.5 up, Hamming" in output
     assert "At indel 1, truncated matrix" in output
     assert_allclose(pd.read_csv(table), mvad_sweep.table, rtol=1e-14)
     assert "Truncated matrix" in figure.read_text()

@@ -1,11 +1,10 @@
 """The indel sweep."""
 
+import indelta as idl
 import numpy as np
 import traminer
 from harness import Race, Timed, close
 from workloads import mvad, mvdanes
-
-import indelta as idl
 
 LOOP = """
 others <- cbind(

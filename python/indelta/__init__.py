@@ -31,6 +31,7 @@ from indelta.measures import (
     SpellSubsequences,
 )
 from indelta.pairwise import cdist, pdist
+from indelta.search import Index
 from indelta.sweeps import indel_curve, sweep
 from indelta.typology import (
     Clustering,
@@ -58,6 +59,7 @@ __all__ = [
     "DynamicHamming",
     "Euclidean",
     "Hamming",
+    "Index",
     "Levenshtein",
     "MatchingSubsequences",
     "Measure",

@@ -40,7 +40,10 @@ def correlate(
 def _pairs(distances: ArrayLike, name: str, diagonal: bool) -> tuple[NDArray[Any], int]:
     """The values that count, and the number of cases."""
     values = np.asarray(distances)
-    if values.dtype.kind not in "iuf" or not np.isfinite([values.min(initial=0), values.max(initial=0)]).all():
+    if (
+        values.dtype.kind not in "iuf"
+        or not np.isfinite([values.min(initial=0), values.max(initial=0)]).all()
+    ):
         raise ValueError(f"{name} must hold finite numbers")
     if values.ndim == 1:
         cases = (1 + math.isqrt(1 + 8 * len(values))) // 2

@@ -29,6 +29,7 @@ app.command(
     help="Model insertions and deletions in DNA and proteins.",
 )
 app.command("indelta.cli.audit:audit", name="audit", help="Whether a distance is a metric.")
+app.command("indelta.cli.search:search", name="search", help="The nearest sequences, exactly.")
 app.command("indelta.cli.sweep:sweep", name="sweep", help="What the indel cost does to OM.")
 app.command("indelta.cli.pdist:pdist", name="pdist", help="Distances between all sequences.")
 app.command("indelta.cli.cluster:cluster", name="cluster", help="Sort sequences into groups.")

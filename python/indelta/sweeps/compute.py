@@ -80,7 +80,8 @@ def sweep_on(
     mismatches = present.matrix[~np.eye(len(present.states), dtype=bool)]
     no_hamming = _why_no_hamming(distinct, mismatches)
     notes = [f"There is no Hamming column or landmark: {no_hamming}."] if no_hamming else []
-    hamming_from, holdouts = None, []
+    hamming_from = None
+    holdouts: list[tuple[int, int]] = []
     if not no_hamming and distinct.encoded.is_discrete():
         parts = runner.map(_holdouts, blocks, present, label="landmarks")
         hamming_from, holdouts = _native.sweep.merge_holdouts(parts)

@@ -66,10 +66,10 @@ class Sweep:
         return f"Indel sweep of {self.sequences:,} sequences over {len(self.table):,} indel costs"
 
     def _regimes(self) -> list[str]:
-        return [
-            f"{regime.start:g} {'and up' if math.isinf(regime.end) else f'to {regime.end:g}'}, {regime}."
-            for regime in self.landmarks.regimes
-        ]
+        def span(regime: Regime) -> str:
+            return f"{regime.start:g} " + ("up" if math.isinf(regime.end) else f"to {regime.end:g}")
+
+        return [f"From {span(regime)}, {regime}." for regime in self.landmarks.regimes]
 
     def _remarks(self) -> list[str]:
         remarks = list(self.notes)

@@ -11,6 +11,7 @@ mod measures;
 mod metric;
 mod pairwise;
 mod run;
+mod search;
 mod sweep;
 
 use pyo3::prelude::*;
@@ -32,6 +33,7 @@ mod _native {
     #[pymodule_export]
     use crate::cluster::cluster;
     use crate::sweep::sweep;
+    use crate::{search::Index, sweep::sweep};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -15,6 +15,14 @@ impl Engine {
     }
 }
 
+#[pymethods]
+impl Engine {
+    #[getter]
+    fn is_symmetric(&self) -> bool {
+        self.0.transposed().is_none()
+    }
+}
+
 #[pymodule(submodule)]
 pub mod measures {
     use indelta_core::costs::Table;

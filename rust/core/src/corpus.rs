@@ -151,6 +151,17 @@ impl Corpus {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    /// The given rows, in the given order.
+    pub fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let (mut symbols, mut offsets, mut durations) = (Vec::new(), vec![0], Vec::new());
+        for seq in rows.map(|row| self.get(row)) {
+            symbols.extend_from_slice(seq.symbols);
+            durations.extend_from_slice(seq.durations);
+            offsets.push(symbols.len());
+        }
+        Self { symbols, offsets, durations: self.durations.is_some().then_some(durations) }
+    }
+
     /// The sizes that planning goes by.
     pub fn shape(&self) -> Shape {
         let spans = self.iter().map(|seq| seq.span());

@@ -14,6 +14,7 @@ pub mod measure;
 pub mod measures;
 pub mod metric;
 pub mod scale;
+pub mod search;
 pub mod simd;
 pub mod sweep;
 

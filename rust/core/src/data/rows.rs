@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::PURPOSE;
 use super::codes::Code;
+use crate::driver::numbered;
 use crate::error::{Error, Result, try_with_capacity};
 
 /// Without `durations`, each code is one step; with them, one spell.
@@ -96,18 +95,19 @@ impl<'a, C: Code> Rows<'a, C> {
 
     /// The first row of each distinct sequence, and each row's place in that list.
     pub fn distinct(&self) -> (Vec<i64>, Vec<i64>) {
-        let mut places = HashMap::default();
-        let mut firsts = Vec::new();
-        let inverse = (0..self.count()).map(|row| {
+        let key = |row| {
             let span = self.span(row);
             let durations = self.durations.map_or(&[][..], |durations| &durations[span.clone()]);
-            let key = (&self.codes[span], bytemuck::cast_slice::<f64, u64>(durations));
-            *places.entry(key).or_insert_with(|| {
-                firsts.push(row as i64);
-                firsts.len() as i64 - 1
-            })
-        });
-        let inverse = inverse.collect();
+            (&self.codes[span], bytemuck::cast_slice::<f64, u64>(durations))
+        };
+        let inverse: Vec<i64> =
+            numbered((0..self.count()).map(key)).into_iter().map(i64::from).collect();
+        let mut firsts = Vec::new();
+        for (row, &place) in (0..).zip(&inverse) {
+            if place == firsts.len() as i64 {
+                firsts.push(row);
+            }
+        }
         (firsts, inverse)
     }
 

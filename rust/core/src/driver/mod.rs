@@ -7,7 +7,7 @@ mod distinct;
 pub mod matrix;
 mod schedule;
 
-pub use distinct::Distinct;
+pub use distinct::{Groups, numbered};
 pub use schedule::{Schedule, Tile};
 
 use crate::corpus::Corpus;

@@ -4,7 +4,8 @@
 //! caller's order, so that its results lie together in the output; within it queries are ordered by
 //! prefix. The tiles do not depend on the number of threads.
 
-use super::{Distinct, Job};
+use super::Job;
+use super::distinct::{Distinct, Groups};
 use crate::corpus::{Corpus, Layout, Seq};
 use crate::measure::Kernel;
 use crate::{Control, Error, Result};
@@ -100,11 +101,9 @@ impl<'a> Schedule<'a> {
     }
 
     fn distinct<'c>(&self, corpus: &'c Corpus, opponents: usize) -> Distinct<'c> {
-        if self.work * opponents as f64 > HASHING_WORK {
-            Distinct::new(corpus)
-        } else {
-            Distinct::assumed(corpus)
-        }
+        let pays = self.work * opponents as f64 > HASHING_WORK;
+        let groups = if pays { Groups::of(corpus.iter()) } else { Groups::apart(corpus.len()) };
+        Distinct { corpus, groups }
     }
 }
 
@@ -190,7 +189,7 @@ impl<'a> Tiling<'a> {
         }
         let look_up = |side: &'a Distinct, numbers: &[u32]| -> (Vec<_>, Vec<_>) {
             let seqs = numbers.iter().map(|&number| side.seq(number)).collect();
-            (seqs, numbers.iter().map(|&number| side.rows(number)).collect())
+            (seqs, numbers.iter().map(|&number| side.groups.rows(number)).collect())
         };
         let (queries, query_rows) = &look_up(self.queries, &queries);
         let (targets, target_rows) = &look_up(self.targets, targets);

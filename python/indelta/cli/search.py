@@ -1,0 +1,90 @@
+"""`indelta search`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from cyclopts import Parameter
+
+import indelta
+from indelta._run import running as watched
+from indelta.cli._input import Input
+from indelta.cli._measure import MeasureOptions
+from indelta.cli._running import Running
+from indelta.data import Sequences
+from indelta.data.writing import write_table
+from indelta.search import checked_radius
+
+_DEFAULT_NEIGHBOURS = 5
+
+
+def search(
+    corpus: Path,
+    /,
+    *words: str,
+    queries: Path | None = None,
+    k: Annotated[int | None, Parameter(name=["--nearest", "-k"])] = None,
+    radius: float | None = None,
+    explain: Annotated[bool, Parameter(negative=())] = False,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    reading: Input = Input(),
+    measure: MeasureOptions = MeasureOptions(),
+    running: Running = Running(),
+) -> None:
+    """Find the nearest sequences, with no match lost.
+
+    Args:
+        corpus: A word list, a table with --text, a FASTA file or any other file of sequences.
+        words: The queries. Without any, the corpus is searched against itself.
+        queries: A file of queries, read like the corpus if it has the same suffix.
+        k: How many neighbours to give; 5 unless there is a radius.
+        radius: Give every sequence within this distance.
+        explain: Add the alignment of each hit.
+        output: A file for the table. By default, CSV goes to standard output.
+    """
+    if k is not None and radius is not None:
+        raise ValueError("give --nearest or --radius, not both")
+    if words and queries is not None:
+        raise ValueError("give the queries as words or with --queries, not both")
+    seqs = reading.read(corpus)
+    asked = Sequences(list(words)) if words else seqs
+    if queries is not None:
+        asked = (reading if queries.suffix == corpus.suffix else Input()).read(queries)
+    joins_itself = asked is seqs
+
+    index = indelta.Index(seqs, measure.build(seqs))
+    if radius is None:
+        usual = min(_DEFAULT_NEIGHBOURS, len(seqs) - joins_itself)
+        extent: float = index.checked_k(usual if k is None else k, None if joins_itself else asked)
+    else:
+        extent = checked_radius(radius)
+    with watched(running.workers, running.progress, "search") as run:
+        hits = index.hits(run, asked, extent, 0 if joins_itself else None)
+
+    query_rows = hits.query_rows()
+    table = _describe("query", asked, query_rows) | _describe("match", seqs, hits.rows)
+    table["distance"] = hits.distances
+    if explain:
+        pairs = zip(query_rows.tolist(), hits.rows.tolist(), strict=True)
+        alignments = [indelta.align(asked[a], seqs[b], index.measure) for a, b in pairs]
+        for side, name in enumerate(("query_aligned", "match_aligned")):
+            table[name] = [_spelled(alignment.gapped()[side]) for alignment in alignments]
+        table["cigar"] = [alignment.cigar for alignment in alignments]
+    write_table(pd.DataFrame(table), output)
+
+
+def _describe(side: str, seqs: Sequences, rows: np.ndarray[Any, Any]) -> dict[str, Any]:
+    """The id of each row, and its text if its states are characters."""
+    columns: dict[str, Any] = {f"{side}_id": seqs.ids[rows]}
+    if all(isinstance(state, str) and len(state) == 1 for state in seqs.states):
+        distinct, places = np.unique(rows, return_inverse=True)
+        columns[side] = np.array(seqs[distinct].to_text("characters"), dtype=object)[places]
+    return columns
+
+
+def _spelled(states: Any) -> str:
+    texts = [str(state) for state in states]
+    return ("" if all(len(text) == 1 for text in texts) else " ").join(texts)

@@ -1,0 +1,119 @@
+//! Collecting the neighbours of one query.
+
+use std::cmp::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// A distance this little above the radius, relatively, is on it but for rounding.
+const ROUNDING: f64 = 1e-12;
+
+/// In a list that has room to grow, and again in the result.
+const BYTES_PER_HIT: f64 = 3.0 * size_of::<Hit>() as f64;
+
+pub const PURPOSE: &str = "holding this many neighbours";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Wanted {
+    /// At least one.
+    Nearest(usize),
+    Within(f64),
+}
+
+impl Wanted {
+    pub fn most(self) -> usize {
+        match self {
+            Self::Nearest(count) => count,
+            Self::Within(_) => usize::MAX,
+        }
+    }
+
+    /// Leaves room for a query that finds itself.
+    pub fn and_one_more(self) -> Self {
+        match self {
+            Self::Nearest(count) => Self::Nearest(count.saturating_add(1)),
+            within => within,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hit {
+    pub distance: f64,
+    pub row: u32,
+}
+
+impl Hit {
+    pub fn order(&self, other: &Self) -> Ordering {
+        self.distance.total_cmp(&other.distance).then(self.row.cmp(&other.row))
+    }
+}
+
+pub struct Hits {
+    wanted: Wanted,
+    hits: Vec<Hit>,
+    limit: f64,
+}
+
+impl Hits {
+    pub fn new(wanted: Wanted) -> Self {
+        let limit = match wanted {
+            Wanted::Nearest(_) => f64::INFINITY,
+            Wanted::Within(radius) => radius * (1.0 + ROUNDING),
+        };
+        Self { wanted, hits: Vec::new(), limit }
+    }
+
+    /// No greater distance can be among the result.
+    #[inline]
+    pub fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline]
+    pub fn offer(&mut self, hit: Hit) {
+        if hit.distance <= self.limit {
+            self.hits.push(hit);
+            if self.hits.len() / 2 >= self.wanted.most() {
+                self.trim();
+            }
+        }
+    }
+
+    /// The radius within which everything must have been offered for the result to be complete.
+    pub fn farthest(&mut self) -> f64 {
+        self.trim();
+        if let Wanted::Within(radius) = self.wanted { radius } else { self.limit }
+    }
+
+    pub fn into_sorted(mut self) -> Vec<Hit> {
+        self.trim();
+        self.hits.sort_unstable_by(Hit::order);
+        self.hits
+    }
+
+    fn trim(&mut self) {
+        let most = self.wanted.most();
+        if self.hits.len() >= most {
+            self.limit = self.hits.select_nth_unstable_by(most - 1, Hit::order).1.distance;
+            self.hits.truncate(most);
+        }
+    }
+}
+
+/// Counts hits across threads, so that too wide a search fails before memory does.
+pub struct Quota {
+    memory: f64,
+    spent: AtomicUsize,
+}
+
+impl Quota {
+    pub fn new(memory: f64) -> Self {
+        Self { memory, spent: AtomicUsize::new(0) }
+    }
+
+    pub fn spend(&self, hits: usize) -> Result<()> {
+        let bytes = (self.spent.fetch_add(hits, Relaxed) + hits) as f64 * BYTES_PER_HIT;
+        if bytes > self.memory { Err(Error::Memory { purpose: PURPOSE, bytes }) } else { Ok(()) }
+    }
+}
