@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from indelta import pairwise
 from indelta.measures.base import NORMS
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import squareform
@@ -189,3 +190,23 @@ def test_mistaken_measures_are_explained():
         idl.OM([[0, 1], [1, 0]])
     with pytest.raises(ValueError, match="maxlength"):
         idl.LCS(norm="maxlenght")
+
+
+@pytest.mark.parametrize("count", [0, 1, 64, 65, 200])
+def test_a_file_is_written_in_strips(count, tmp_path, monkeypatch):
+    monkeypatch.setattr(pairwise, "_STRIP_CELLS", 1)
+    rows = [str(number * 7 % 150) for number in range(count)]
+    condensed = idl.pdist(rows, CONSTANT, dtype="uint8", out=tmp_path / "condensed.npy")
+    assert_array_equal(np.load(tmp_path / "condensed.npy"), idl.pdist(rows, CONSTANT))
+    assert isinstance(condensed, np.memmap)
+    rectangle = idl.cdist(rows, rows[:9], CONSTANT, out=tmp_path / "rectangle.npy")
+    assert_array_equal(rectangle, idl.cdist(rows, rows[:9], CONSTANT))
+
+
+def test_a_file_that_fails_midway_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(pairwise, "_STRIP_CELLS", 1)
+    with pytest.raises(ValueError, match=r"case 100 and case 0.*uint8"):
+        idl.cdist(["a"] * 100 + ["a" * 300], ["a"], CONSTANT, dtype="uint8", out=tmp_path / "d.npy")
+    with pytest.raises(OSError, match=r"needs 400,000\.0 GB"):
+        idl.pdist(np.zeros((10_000_000, 1), np.uint8), CONSTANT, out=tmp_path / "d.npy")
+    assert list(tmp_path.iterdir()) == []

@@ -2,6 +2,7 @@
 
 import random
 import string
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -24,9 +25,9 @@ def typos(corpus, count):
     return queries
 
 
-def same_distances(ours, theirs):
-    for found, matches in zip(ours[0], theirs, strict=True):
-        close(found, sorted(match[1] for match in matches))
+def same_matches(ours, theirs):
+    close(list(map(len, ours[1])), np.diff(theirs.indptr))
+    close(np.concatenate(ours[0]).sum(), theirs.scores.sum())
 
 
 def same_as_scan(measure, queries, corpus, radius):
@@ -49,49 +50,56 @@ def row_K():
         idl.Index(corpus, idl.OM(idl.Costs.keyboard())),
     )
 
-    def race(workload, ours, target, agree, **options):
-        def theirs():
-            return [matcher.extract(query, **options) for query in queries]
-
-        return Race(
-            workload,
-            partial(ours, workers=1),
-            "RapidFuzz",
-            theirs,
-            len(queries),
-            target=target,
-            agree=agree,
-        )
-
-    within_two = {"score_cutoff": 2, "limit": None}
+    within_two = partial(matcher.within, queries, score_cutoff=2, workers=1)
+    race = partial(Race, peer="RapidFuzz", count=len(queries))
     yield race(
         "Radius 2 in 64,000 words",
-        partial(plain.radius_neighbors, queries, 2),
-        4,
-        same_distances,
-        **within_two,
+        lambda: plain.radius_neighbors(queries, 2, workers=1),
+        theirs=within_two,
+        target=4,
+        agree=same_matches,
     )
-    yield race("The 5 nearest", partial(plain.kneighbors, queries, 5), 4, same_distances, limit=5)
+    yield race(
+        "The 5 nearest",
+        lambda: plain.kneighbors(queries, 5, workers=1),
+        theirs=lambda: matcher.topk(queries, k=5, workers=1),
+        target=4,
+        agree=lambda ours, theirs: close(ours, (theirs.scores, theirs.indices)),
+    )
     yield race(
         "Keyboard costs at radius 6, against unit costs at 2",
-        partial(keyboard.radius_neighbors, queries, 6),
-        2,
-        same_as_scan(keyboard.measure, queries, corpus, 6),
-        **within_two,
+        lambda: keyboard.radius_neighbors(queries, 6, workers=1),
+        theirs=within_two,
+        target=2,
+        agree=same_as_scan(keyboard.measure, queries, corpus, 6),
     )
+
+
+@dataclass(frozen=True)
+class Unbounded(idl.Measure):
+    """The same distance, hidden from the index's lower bound."""
+
+    inner: idl.Measure
+
+    @property
+    def alphabet(self):
+        return self.inner.alphabet
+
+    def _build(self):
+        return self.inner.engine
 
 
 def row_million():
     rng, parts = random.Random(3), words(64_000)
     corpus = [rng.choice(parts)[:6] + rng.choice(parts)[-4:] for _ in range(1_000_000)]
     queries, measure = typos(corpus, 256), idl.OM(idl.Costs.keyboard())
-    index = idl.Index(corpus, measure)
+    index, scanning = idl.Index(corpus, measure), idl.Index(corpus, Unbounded(measure))
     yield Race(
         "Keyboard costs at radius 2 in 1,000,000 strings",
         lambda: index.radius_neighbors(queries, 2, workers=1),
-        "our own `cdist`",
-        lambda: idl.cdist(queries, index.seqs, measure, dtype="uint8", workers=1),
+        "our own scan",
+        lambda: scanning.radius_neighbors(queries, 2, workers=1),
         len(queries),
         target=5,
-        agree=lambda ours, scan: close(np.concatenate(ours[0]).sum(), scan[scan <= 2].sum()),
+        agree=lambda ours, scan: close(np.concatenate(ours[1]), np.concatenate(scan[1])),
     )

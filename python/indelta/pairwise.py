@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from indelta import _native
 from indelta._memory import allocate
-from indelta._run import running
+from indelta._run import running, runs
+from indelta._npy import write_npy
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.base import Measure, require_measure
+
+
+Output: TypeAlias = NDArray[Any] | str | os.PathLike[str] | None
+
+_STRIP_CELLS = 2**24
+# Fewer rows than this would leave lanes empty.
+_FEWEST_STRIP_ROWS = 64
 
 
 def pdist(
@@ -21,7 +30,7 @@ def pdist(
     measure: Measure,
     *,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Output = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> NDArray[Any]:
@@ -31,13 +40,13 @@ def pdist(
         seqs: The sequences.
         measure: A symmetric measure. For any other, use `cdist(seqs, seqs, measure)`.
         dtype: "float64" by default, "float32", or an integer type that every distance fits exactly.
-        out: An array of the result's shape to write into.
+        out: An array of the result's shape to write into. Or the path of a .npy file, which is
+            written a strip at a time, appears only when whole, and is returned memory-mapped.
         workers: The number of threads; all cores by default.
         progress: Whether to show a bar. By default, long work does in a terminal or notebook.
     """
-    seqs = as_sequences(seqs)
-    shape = (len(seqs) * (len(seqs) - 1) // 2,)
-    return _fill((seqs,), measure, _output(shape, dtype, out), workers, progress)
+    require_symmetric(measure)
+    return _matrix((as_sequences(seqs),), measure, dtype, out, workers, progress)
 
 
 def cdist(
@@ -46,15 +55,22 @@ def cdist(
     measure: Measure,
     *,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Output = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> NDArray[Any]:
     """The distance from each of `a` (the rows) to each of `b`. The options are those of `pdist`."""
     rows = as_sequences(a)
-    columns = rows if b is a else as_sequences(b)
-    out = _output((len(rows), len(columns)), dtype, out)
-    return _fill((rows, columns), measure, out, workers, progress)
+    sides = rows, rows if b is a else as_sequences(b)
+    return _matrix(sides, require_measure(measure), dtype, out, workers, progress)
+
+
+def require_symmetric(measure: Measure) -> None:
+    if not require_measure(measure).engine.is_symmetric:
+        raise ValueError(
+            "this measure is not symmetric, so a condensed matrix would hold half of it; "
+            "cdist(seqs, seqs, measure), or --square, gives both directions"
+        )
 
 
 def distance_type(dtype: DTypeLike | None) -> np.dtype[Any]:
@@ -77,31 +93,93 @@ def naming_pairs(rows: Sequences, columns: Sequences) -> Iterator[None]:
         raise ValueError(f"{pair}: {reason}") from None
 
 
-def _fill(
+def strips(sides: tuple[Sequences, ...]) -> list[tuple[slice, int]]:
+    """Rows whose results lie end to end in the matrix and fit in memory, each with their number."""
+    count, width = len(sides[0]), len(sides[-1])
+    step = max(_FEWEST_STRIP_ROWS, _STRIP_CELLS // max(width, 1))
+    spans = [slice(start, min(start + step, count)) for start in range(0, count, step)]
+    if len(sides) == 2:
+        return [(rows, (rows.stop - rows.start) * width) for rows in spans]
+    return [(rows, _pairs(count - rows.start) - _pairs(count - rows.stop)) for rows in spans]
+
+
+def strip(
+    run: _native.Run, rows: slice, sides: tuple[Sequences, ...], measure: Measure, dtype: np.dtype[Any]
+) -> NDArray[Any]:
+    """Those `rows` of the matrix of `sides`; for one side, their stretch of the condensed vector."""
+
+    def block(*parts: Sequences) -> NDArray[Any]:
+        return _fill(run, parts, measure, _new(_shape(parts), dtype))
+
+    own = sides[0][rows]
+    if len(sides) == 2:
+        return block(own, sides[1])
+    among = block(own)
+    if rows.stop == len(sides[0]):
+        return among
+    heads = np.split(among, np.cumsum(np.arange(len(own) - 1, 0, -1)))
+    tails = block(own, sides[0][rows.stop :])
+    return np.concatenate([part for row in zip(heads, tails, strict=True) for part in row])
+
+
+def in_strips(
     sides: tuple[Sequences, ...],
     measure: Measure,
-    out: NDArray[Any],
+    dtype: np.dtype[Any],
+    workers: int | None,
+    progress: bool | None,
+) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """The whole matrix, one strip after another."""
+    parts = strips(sides)
+    each = runs([size for _, size in parts], workers, progress, "distances")
+    for run, (rows, _) in zip(each, parts, strict=True):
+        yield rows, strip(run, rows, sides, measure, dtype)
+
+
+def _matrix(
+    sides: tuple[Sequences, ...],
+    measure: Measure,
+    dtype: DTypeLike | None,
+    out: Output,
     workers: int | None,
     progress: bool | None,
 ) -> NDArray[Any]:
-    rows, *columns = require_measure(measure).alphabet.corpora(*sides)
-    with running(workers, progress, "distances") as run, naming_pairs(sides[0], sides[-1]):
-        cells = np.asarray(out).reshape(-1)
-        _native.pairwise.fill(measure.engine, rows, next(iter(columns), None), cells, run)
+    shape = _shape(sides)
+    if isinstance(out, str | os.PathLike):
+        kind = distance_type(dtype)
+        parts = in_strips(sides, measure, kind, workers, progress)
+        return write_npy(out, shape, kind, (values for _, values in parts))
+    out = _new(shape, distance_type(dtype)) if out is None else _checked(out, shape, dtype)
+    with running(workers, progress, "distances") as run:
+        return _fill(run, sides, measure, out)
+
+
+def _fill(run: _native.Run, sides: tuple[Sequences, ...], measure: Measure, out: NDArray[Any]) -> NDArray[Any]:
+    with naming_pairs(sides[0], sides[-1]):
+        corpora = measure.alphabet.corpora(*sides)
+        _native.pairwise.fill(measure.engine, corpora, np.asarray(out).reshape(-1), run)
     return out
 
 
-def _output(shape: tuple[int, ...], dtype: DTypeLike | None, out: Any) -> NDArray[Any]:
-    if out is not None and not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    kind = distance_type(dtype if dtype is not None or out is None else out.dtype)
-    if out is None:
-        advice = "use a narrower dtype, only the distinct sequences (seqs.unique()), or out="
-        return allocate(shape, kind, advice)
+def _pairs(count: int) -> int:
+    return count * (count - 1) // 2
+
+
+def _shape(sides: tuple[Sequences, ...]) -> tuple[int, ...]:
+    return tuple(map(len, sides)) if len(sides) == 2 else (_pairs(len(sides[0])),)
+
+
+def _new(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+    advice = "use a narrower dtype, only the distinct sequences (seqs.unique()), or out='d.npy'"
+    return allocate(shape, dtype, advice)
+
+
+def _checked(out: object, shape: tuple[int, ...], dtype: DTypeLike | None) -> NDArray[Any]:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array or a path, not {type(out).__name__}")
+    kind = distance_type(out.dtype if dtype is None else dtype)
     if out.shape != shape or out.dtype != kind:
-        raise ValueError(
-            f"out must hold {kind} in the shape {shape}, not {out.dtype} in {out.shape}"
-        )
+        raise ValueError(f"out must hold {kind} in the shape {shape}, not {out.dtype} in {out.shape}")
     if not (out.flags.c_contiguous and out.flags.writeable and out.flags.aligned):
         raise ValueError("out must be writeable, aligned and C-contiguous")
     return out

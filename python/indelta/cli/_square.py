@@ -17,9 +17,8 @@ from indelta._files import whole_file
 from indelta.data import Sequences
 from indelta.data.writing import as_text
 from indelta.measures import Measure
-from indelta.pairwise import cdist
+from indelta.pairwise import distance_type, in_strips
 
-_CELLS_AT_ONCE = 2**20
 
 
 def write_square(
@@ -31,23 +30,20 @@ def write_square(
     workers: int | None,
     progress: bool | None,
 ) -> None:
-    """Writes to `path` or standard output, and only once every distance is known."""
+    """Writes to `path`, or to standard output, a strip of rows at a time."""
+    labels = [_field(label) for label in seqs.ids.tolist()]
+    header = ",".join(["id", *labels]) + "\n"
     with ExitStack() as stack:
         stream = sys.stdout
         if path is not None:
             scratch = stack.enter_context(whole_file(path))
             stream = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
-        matrix = cdist(seqs, seqs, measure, dtype=dtype, workers=workers, progress=progress)
-        labels = [_field(label) for label in seqs.ids.tolist()]
-        stream.write(",".join(["id", *labels]) + "\n")
-        step = max(1, _CELLS_AT_ONCE // max(1, len(seqs)))
-        for start in range(0, len(seqs), step):
-            strip = matrix[start : start + step]
-            rows = _native.pairwise.csv_rows(
-                strip if strip.dtype.kind == "f" else strip.astype(np.float64)
-            )
-            lines = zip(labels[start : start + step], rows, strict=True)
-            stream.writelines(f"{label}{row}\n" for label, row in lines)
+        for rows, strip in in_strips((seqs, seqs), measure, distance_type(dtype), workers, progress):
+            # Not before the first strip, where bad input shows, so that it prints nothing.
+            stream.write(header if rows.start == 0 else "")
+            for label, row in zip(labels[rows], strip, strict=True):
+                numbers = row if row.dtype.kind == "f" else row.astype(np.float64)
+                stream.write(f"{label}{_native.pairwise.csv_row(numbers)}\n")
 
 
 def _field(label: Hashable) -> str:

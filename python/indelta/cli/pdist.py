@@ -41,11 +41,9 @@ def pdist(
         raise ValueError(f"the output must be a .npy or .csv file, not {output}")
     seqs = reading.read(file)
     chosen = measure.build(seqs)
-    if output is None or suffix == ".csv":
+    if suffix == ".csv":
         write_square(seqs, chosen, output, dtype=dtype, **running.keywords())
-        return
-    with whole_file(output) as scratch, scratch.open("wb") as stream:
-        if square:
-            np.save(stream, indelta.cdist(seqs, seqs, chosen, dtype=dtype, **running.keywords()))
-        else:
-            np.save(stream, indelta.pdist(seqs, chosen, dtype=dtype, **running.keywords()))
+    elif square:
+        indelta.cdist(seqs, seqs, chosen, dtype=dtype, out=output, **running.keywords())
+    else:
+        indelta.pdist(seqs, chosen, dtype=dtype, out=output, **running.keywords())

@@ -61,10 +61,10 @@ class Measure(ABC):
 
     def _any_pair(self, x: Iterable[Hashable], y: Iterable[Hashable]) -> float:
         out = np.empty(1)
-        rows, columns = self.alphabet.corpora(as_member(x, "x"), as_member(y, "y"))
+        sides = self.alphabet.corpora(as_member(x, "x"), as_member(y, "y"))
         try:
             with running(1, False, "") as run:
-                pairwise.fill(self.engine, rows, columns, out, run)
+                pairwise.fill(self.engine, sides, out, run)
         except _native.PairError as error:
             raise ValueError(f"x and y: {error.args[2]}") from None
         return float(out[0])

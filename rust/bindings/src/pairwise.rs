@@ -6,29 +6,22 @@ pub mod pairwise {
     use std::sync::Arc;
 
     use indelta_core::corpus::Symbol;
-    use indelta_core::driver::{Job, matrix};
+    use indelta_core::driver::matrix;
     use indelta_core::kernels::minplus::SHORT;
     use indelta_core::measure::Measure;
     use indelta_core::simd;
-    use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
+    use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
     use pyo3::exceptions::PyTypeError;
     use pyo3::prelude::*;
     use pyo3::types::PyString;
 
-    use crate::corpus::Corpus;
+    use crate::corpus::Sides;
     use crate::measures::Engine;
     use crate::run::Run;
 
-    /// Fills `out` with the distances from `rows` to `columns`, or without those among `rows`.
     #[pyfunction]
-    fn fill(
-        engine: &Engine,
-        rows: &Corpus,
-        columns: Option<&Corpus>,
-        out: &Bound<'_, PyAny>,
-        run: &Run,
-    ) -> PyResult<()> {
-        let job = columns.map_or(Job::Triangle(&rows.0), |b| Job::Rectangle(&rows.0, &b.0));
+    fn fill(engine: &Engine, sides: Sides, out: &Bound<'_, PyAny>, run: &Run) -> PyResult<()> {
+        let job = sides.job();
         macro_rules! fill_if_array_of {
             ($($element:ty),*) => {$(
                 if let Ok(array) = out.cast::<PyArray1<$element>>() {
@@ -46,25 +39,21 @@ pub mod pairwise {
 
     #[derive(FromPyObject)]
     enum Floats<'py> {
-        Single(PyReadonlyArray2<'py, f32>),
-        Double(PyReadonlyArray2<'py, f64>),
+        Single(PyReadonlyArray1<'py, f32>),
+        Double(PyReadonlyArray1<'py, f64>),
     }
 
-    /// Each row as text: every value after a comma, in the fewest digits that read back exactly.
+    /// Every value after a comma, in the fewest digits that read back exactly.
     #[pyfunction]
-    fn csv_rows(matrix: Floats) -> Vec<String> {
-        fn format<F: numpy::Element + ryu::Float>(matrix: PyReadonlyArray2<F>) -> Vec<String> {
+    fn csv_row(values: Floats) -> String {
+        fn format<F: numpy::Element + ryu::Float>(values: PyReadonlyArray1<F>) -> String {
             let mut digits = ryu::Buffer::new();
-            let mut append = |mut line: String, &value: &F| {
-                line.push(',');
-                line + digits.format(value).trim_end_matches(".0")
-            };
-            let matrix = matrix.as_array();
-            matrix.outer_iter().map(|row| row.iter().fold(String::new(), &mut append)).collect()
+            let append = |line: String, &value| line + "," + digits.format(value).trim_end_matches(".0");
+            values.as_array().iter().fold(String::new(), append)
         }
-        match matrix {
-            Floats::Single(matrix) => format(matrix),
-            Floats::Double(matrix) => format(matrix),
+        match values {
+            Floats::Single(values) => format(values),
+            Floats::Double(values) => format(values),
         }
     }
 

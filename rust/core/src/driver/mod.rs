@@ -94,11 +94,7 @@ pub fn run<K: Sink>(
 ) -> Result<Vec<K::Partial>> {
     let transposed = measure.transposed();
     if transposed.is_some() && matches!(job, Job::Triangle(_)) {
-        return Err(Error::Invalid(
-            "this measure is not symmetric, so a condensed matrix would hold half of it; \
-             cdist(seqs, seqs, measure) gives both directions"
-                .into(),
-        ));
+        return Err(Error::Invalid("a triangle needs a symmetric measure".into()));
     }
     let oriented = transposed.as_deref().filter(|_| job.targets_are_rows()).unwrap_or(measure);
     let kernel = oriented.plan(&job.request(level, precision))?;
