@@ -5,11 +5,10 @@ import string
 from dataclasses import dataclass
 from functools import partial
 
+import indelta as idl
 import numpy as np
 from harness import Race, close
 from workloads import words
-
-import indelta as idl
 
 
 def typos(corpus, count):

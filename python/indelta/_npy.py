@@ -32,7 +32,9 @@ def write_npy(
     with whole_file(path) as scratch, scratch.open("wb") as stream:
         if size > (free := shutil.disk_usage(scratch).free):
             raise OSError(f"{path} needs {size / 1e9:,.1f} GB, but {free / 1e9:,.1f} GB are free")
-        npy.write_array_header_1_0(stream, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+        npy.write_array_header_1_0(
+            stream, {"descr": dtype.str, "fortran_order": False, "shape": shape}
+        )
         for part in parts:
             stream.write(part.reshape(-1).data)
     mapped: NDArray[Any] = np.load(path, mmap_mode="r")

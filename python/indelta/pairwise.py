@@ -12,11 +12,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from indelta import _native
 from indelta._memory import allocate
-from indelta._run import running, runs
 from indelta._npy import write_npy
+from indelta._run import running, runs
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.base import Measure, require_measure
-
 
 Output: TypeAlias = NDArray[Any] | str | os.PathLike[str] | None
 
@@ -104,9 +103,13 @@ def strips(sides: tuple[Sequences, ...]) -> list[tuple[slice, int]]:
 
 
 def strip(
-    run: _native.Run, rows: slice, sides: tuple[Sequences, ...], measure: Measure, dtype: np.dtype[Any]
+    run: _native.Run,
+    rows: slice,
+    sides: tuple[Sequences, ...],
+    measure: Measure,
+    dtype: np.dtype[Any],
 ) -> NDArray[Any]:
-    """Those `rows` of the matrix of `sides`; for one side, their stretch of the condensed vector."""
+    """Those `rows` of the matrix; for one side, their stretch of the condensed vector."""
 
     def block(*parts: Sequences) -> NDArray[Any]:
         return _fill(run, parts, measure, _new(_shape(parts), dtype))
@@ -154,7 +157,9 @@ def _matrix(
         return _fill(run, sides, measure, out)
 
 
-def _fill(run: _native.Run, sides: tuple[Sequences, ...], measure: Measure, out: NDArray[Any]) -> NDArray[Any]:
+def _fill(
+    run: _native.Run, sides: tuple[Sequences, ...], measure: Measure, out: NDArray[Any]
+) -> NDArray[Any]:
     with naming_pairs(sides[0], sides[-1]):
         corpora = measure.alphabet.corpora(*sides)
         _native.pairwise.fill(measure.engine, corpora, np.asarray(out).reshape(-1), run)
@@ -179,7 +184,9 @@ def _checked(out: object, shape: tuple[int, ...], dtype: DTypeLike | None) -> ND
         raise TypeError(f"out must be a NumPy array or a path, not {type(out).__name__}")
     kind = distance_type(out.dtype if dtype is None else dtype)
     if out.shape != shape or out.dtype != kind:
-        raise ValueError(f"out must hold {kind} in the shape {shape}, not {out.dtype} in {out.shape}")
+        raise ValueError(
+            f"out must hold {kind} in the shape {shape}, not {out.dtype} in {out.shape}"
+        )
     if not (out.flags.c_contiguous and out.flags.writeable and out.flags.aligned):
         raise ValueError("out must be writeable, aligned and C-contiguous")
     return out

@@ -127,7 +127,7 @@ class Index:
         available = len(self) - (queries is None)
         if not 1 <= operator.index(k) <= available:
             raise ValueError(
-                f"k must lie between 1 and the {max(available, 0):,} sequences to choose from, not {k}"
+                f"k must lie between 1 and the {max(available, 0):,} candidates, not {k}"
             )
         return operator.index(k)
 

@@ -20,7 +20,6 @@ from indelta.measures import Measure
 from indelta.pairwise import distance_type, in_strips
 
 
-
 def write_square(
     seqs: Sequences,
     measure: Measure,
@@ -38,7 +37,9 @@ def write_square(
         if path is not None:
             scratch = stack.enter_context(whole_file(path))
             stream = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
-        for rows, strip in in_strips((seqs, seqs), measure, distance_type(dtype), workers, progress):
+        for rows, strip in in_strips(
+            (seqs, seqs), measure, distance_type(dtype), workers, progress
+        ):
             # Not before the first strip, where bad input shows, so that it prints nothing.
             stream.write(header if rows.start == 0 else "")
             for label, row in zip(labels[rows], strip, strict=True):

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 import indelta
 from indelta.cli._costs import CostOptions
-from indelta.cli._figures import check_figure_name, save_figure
+from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._running import Running
 from indelta.data.writing import write_table
@@ -39,7 +39,8 @@ def sweep(
         plot: A file for the figure: .png, .pdf or .svg.
         indels: The indel costs, as A,B,C or START:STOP:STEP. By default they span the landmarks.
     """
-    check_figure_name(plot)
+    if plot is not None:
+        figure_format(plot)
     grid = None if indels is None else _grid(indels)
     seqs = reading.read(file)
     weighted = reading.weight is not None
@@ -50,7 +51,9 @@ def sweep(
     if output is not None:
         write_table(result.table, output)
     if plot is not None:
-        save_figure(result.plot(), plot)
+        figure = result.plot().get_figure(root=True)
+        assert figure is not None
+        save_figure(figure, plot, dpi=200)
 
 
 def _grid(text: str) -> list[float]:

@@ -32,7 +32,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::cluster::cluster;
-    use crate::sweep::sweep;
+
+    #[pymodule_export]
     use crate::{search::Index, sweep::sweep};
 
     #[pymodule_export]

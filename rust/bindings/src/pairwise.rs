@@ -48,7 +48,8 @@ pub mod pairwise {
     fn csv_row(values: Floats) -> String {
         fn format<F: numpy::Element + ryu::Float>(values: PyReadonlyArray1<F>) -> String {
             let mut digits = ryu::Buffer::new();
-            let append = |line: String, &value| line + "," + digits.format(value).trim_end_matches(".0");
+            let append =
+                |line: String, &value| line + "," + digits.format(value).trim_end_matches(".0");
             values.as_array().iter().fold(String::new(), append)
         }
         match values {

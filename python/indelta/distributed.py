@@ -1,0 +1,207 @@
+"""The same jobs on a Dask cluster, with bit-identical results. Needs the extra `dask`.
+
+Each function uses Dask's current scheduler: a `Client` if one is open, and otherwise its threads.
+`workers` is the number of threads for each task.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from indelta import _native, pairwise, typology
+from indelta._jobs import Block, Result, pieces
+from indelta._run import running
+from indelta.costs import Costs
+from indelta.costs.tables import Floats
+from indelta.data.encoded import offsets_of
+from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.measures.base import Measure, require_measure
+from indelta.search import Hits, Index, Rows, checked_radius
+from indelta.sweeps import Sweep
+from indelta.sweeps.compute import Against, sweep_on
+
+try:
+    import dask.array as da
+    from dask.base import compute
+    from dask.delayed import delayed
+except ImportError as error:
+    raise ImportError(
+        "indelta.distributed needs Dask: install indelta with the extra [dask]"
+    ) from error
+
+__all__ = ["assign", "cdist", "kneighbors", "pdist", "radius_neighbors", "sweep"]
+
+_CHUNK = 4096
+
+
+def cdist(
+    a: SequencesLike,
+    b: SequencesLike,
+    measure: Measure,
+    *,
+    dtype: DTypeLike | None = None,
+    chunk: int = _CHUNK,
+    workers: int | None = 1,
+) -> da.Array:
+    """`indelta.cdist` as a lazy array in squares of `chunk` rows, for Dask's writers to store."""
+    kind, shared = pairwise.distance_type(dtype), _once(require_measure(measure))
+    rows, columns = (_row_array(as_sequences(side), chunk) for side in (a, b))
+    matrix: da.Array = da.blockwise(
+        _rectangle, "ij", rows, "i", columns, "j", shared, None, kind=kind, workers=workers,
+        meta=np.empty((0, 0), kind), align_arrays=False,
+    )  # fmt: skip
+    return matrix
+
+
+def pdist(
+    seqs: SequencesLike,
+    measure: Measure,
+    *,
+    dtype: DTypeLike | None = None,
+    workers: int | None = 1,
+) -> da.Array:
+    """`indelta.pdist` as a lazy condensed array, with a chunk for each strip of rows."""
+    seqs, kind = as_sequences(seqs), pairwise.distance_type(dtype)
+    pairwise.require_symmetric(measure)
+    shared = _once(seqs), _once(measure)
+    strips = [
+        da.from_delayed(delayed(_with_run)(_strip, workers, rows, *shared, kind), (size,), kind)
+        for rows, size in pairwise.strips((seqs,))
+    ]
+    condensed: da.Array = da.concatenate(strips) if strips else da.empty(0, dtype=kind)
+    return condensed
+
+
+def sweep(
+    seqs: SequencesLike,
+    costs: Costs,
+    indels: ArrayLike | None = None,
+    *,
+    against: Against = None,
+    weighted: bool = False,
+    workers: int | None = 1,
+) -> Sweep:
+    """`indelta.sweep`, with its blocks of pairs spread over the cluster."""
+    return sweep_on(_OnDask(workers), seqs, costs, indels, against, weighted)
+
+
+def kneighbors(
+    index: Index,
+    queries: SequencesLike | None = None,
+    k: int = 5,
+    *,
+    chunk: int = _CHUNK,
+    workers: int | None = 1,
+) -> tuple[Floats, Rows]:
+    """`index.kneighbors`, with `chunk` queries to a task."""
+    return _search(index, queries, index.checked_k(k, queries), chunk, workers).as_table(k)
+
+
+def radius_neighbors(
+    index: Index,
+    queries: SequencesLike | None = None,
+    radius: float = 1.0,
+    *,
+    chunk: int = _CHUNK,
+    workers: int | None = 1,
+) -> tuple[list[Floats], list[Rows]]:
+    """`index.radius_neighbors`, with `chunk` queries to a task."""
+    return _search(index, queries, checked_radius(radius), chunk, workers).as_lists()
+
+
+def assign(
+    seqs: SequencesLike,
+    medoids: SequencesLike,
+    measure: Measure,
+    *,
+    chunk: int = 16 * _CHUNK,
+    workers: int | None = 1,
+) -> tuple[NDArray[np.intp], Floats]:
+    """The number of each sequence's nearest medoid and the distance to it, `chunk` to a task."""
+    blocks = _by_rows(as_sequences(seqs), chunk)
+    parts = _OnDask(workers).map(_assign, blocks, as_sequences(medoids), measure, workers)
+    labels, distances = map(np.concatenate, zip(*parts, strict=True))
+    return labels, distances
+
+
+@dataclass(frozen=True)
+class _OnDask:
+    workers: int | None
+
+    def map(
+        self, task: Callable[..., Result], blocks: Sequence[Block], *shared: Any, label: str = ""
+    ) -> list[Result]:
+        parts = [_once(part) for part in shared]
+        tasks = (delayed(_with_run)(task, self.workers, _once(block), *parts) for block in blocks)
+        return list(compute(*tasks))
+
+
+@dataclass(frozen=True)
+class _Sealed:
+    """Keeps Dask from looking inside a value for tasks, or from copying it field by field."""
+
+    value: Any
+
+
+def _once(value: Any) -> Any:
+    """`value` as one node of the graph, which each worker receives once."""
+    return delayed(_Sealed(value), traverse=False)
+
+
+def _with_run(task: Callable[..., Result], workers: int | None, *arguments: Any) -> Result:
+    with running(workers, False, "") as run:
+        return task(run, *(a.value if isinstance(a, _Sealed) else a for a in arguments))
+
+
+def _by_rows(seqs: Sequences, chunk: int) -> list[Block]:
+    if chunk < 1:
+        raise ValueError(f"chunk must be at least 1, not {chunk}")
+    return [Block((part,), row) for row, part in pieces(seqs, chunk)] or [Block((seqs,))]
+
+
+def _row_array(seqs: Sequences, chunk: int) -> da.Array:
+    """An array whose chunks are `Sequences`, which lets `blockwise` pair them lazily."""
+    parts = [block.sides[0] for block in _by_rows(seqs, chunk)]
+    rows: da.Array = da.concatenate(
+        [da.from_delayed(_once(part), (len(part),), object) for part in parts]
+    )
+    return rows
+
+
+def _rectangle(
+    rows: _Sealed, columns: _Sealed, measure: _Sealed, kind: np.dtype[Any], workers: int | None
+) -> NDArray[Any]:
+    return pairwise.cdist(
+        rows.value, columns.value, measure.value, dtype=kind, workers=workers, progress=False
+    )
+
+
+def _strip(
+    run: _native.Run, rows: slice, seqs: Sequences, measure: Measure, kind: np.dtype[Any]
+) -> NDArray[Any]:
+    return pairwise.strip(run, rows, (seqs,), measure, kind)
+
+
+def _search(
+    index: Index, queries: SequencesLike | None, extent: float, chunk: int, workers: int | None
+) -> Hits:
+    blocks = _by_rows(index.seqs if queries is None else as_sequences(queries), chunk)
+    parts = _OnDask(workers).map(_hits, blocks, index, extent, queries is None)
+    distances, rows, offsets = zip(*parts, strict=True)
+    counts = np.concatenate([np.diff(ends) for ends in offsets])
+    return Hits(np.concatenate(distances), np.concatenate(rows), offsets_of(counts))
+
+
+def _hits(run: _native.Run, block: Block, index: Index, extent: float, joins_itself: bool) -> Hits:
+    return index.hits(run, block.sides[0], extent, block.first_row if joins_itself else None)
+
+
+def _assign(
+    _: _native.Run, block: Block, medoids: Sequences, measure: Measure, workers: int | None
+) -> tuple[NDArray[np.intp], Floats]:
+    return typology.assign(block.sides[0], medoids, measure, workers=workers, progress=False)
