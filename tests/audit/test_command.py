@@ -14,6 +14,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in {
         "path.csv": ",a,b,c\na,0,1,4\nb,1,0,1\nc,4,1,0\n",
+        "semicolons.csv": ";a;b;c\na;0;1;2,5\nb;1;0;1\nc;2,5;1;0\n",
         "words.txt": "aa\nww\ndd\n",
         "edges.csv": "from,to\na,b\nb,c\n",
         "bare.csv": "a,b\nb,c\n",
@@ -37,6 +38,7 @@ def files(tmp_path, monkeypatch):
         ("words.txt --costs keyboard", 1, "over the 3 distinct sequences"),
         ("words.txt --costs keyboard --radius 2", 1, "would lose 4 of 4 matches"),
         ("words.txt --costs keyboard --radius 2 --queries words.txt", 1, "lose 4 of 7"),
+        ("--distances semicolons.csv", 1, "d('a', 'c') = 2.5, but"),
         ("--distances path.csv", 1, "d('a', 'c') = 4, but"),
     ],
 )

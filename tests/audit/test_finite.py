@@ -30,6 +30,17 @@ def test_a_data_set_can_be_clean_under_a_non_metric(data):
     assert idl.audit(TYPING, on=data).is_metric
 
 
+@pytest.mark.parametrize(
+    "measure",
+    [TYPING, idl.OM(idl.Costs({("q", "g"): 9}, default=2, indel=1))],
+    ids=["symmetric costs", "asymmetry that is never paid"],
+)
+def test_a_large_data_set_equals_the_audit_of_its_distances(measure):
+    data = list(dict.fromkeys(words(1500)))
+    report, expected = idl.audit(measure, on=data), idl.audit(idl.cdist(data, data, measure))
+    assert (report.verdict, report.violations) == (expected.verdict, expected.violations)
+
+
 def test_strings_of_any_states():
     measure = idl.OM(idl.Costs(PATH, ["work", 2, None], indel=3))
     report = idl.audit(measure, letters=measure.costs.states, lengths=range(4))

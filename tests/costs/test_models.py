@@ -93,6 +93,7 @@ def test_the_distance_follows_biopythons_best_score(gap_open, gap):
     ("name", "text"),
     [
         ("ncbi", "# comment\n   A  N\nA  4 -2\nN -2  6\n"),
+        ("ncbi.txt", "# comment\r\n   A  N  *\r\nA  4 -2 -4\r\nN -2  6 -4\r\n* -4 -4  1\r\n"),
         ("scores.csv", ",A,N\nN,-2,6\nA,4,-2\n"),
     ],
 )

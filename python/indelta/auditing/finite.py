@@ -6,6 +6,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,10 +24,11 @@ from indelta.data import Sequences
 from indelta.data.labels import listed, plain
 from indelta.measures import Measure
 from indelta.measures.axioms import Axioms
-from indelta.pairwise import cdist
+from indelta.pairwise import cdist, pdist
 
 TOLERANCE = 1e-9
 _MOST_LETTERS = 10**7
+_FEW = 500
 _ADVICE = "give a smaller sample="
 
 
@@ -94,8 +96,7 @@ def _audit_distinct(
     measure: Measure, seqs: Sequences, noun: str, settings: Settings, *, ids: bool
 ) -> Audit:
     chosen = seqs[settings.rows(len(seqs))]
-    matrix = allocate((len(chosen), len(chosen)), np.dtype(np.float64), _ADVICE)
-    cdist(chosen, chosen, measure, out=matrix, workers=settings.workers, progress=settings.progress)
+    matrix = _distances(measure, chosen, settings)
     found = settings.examine(matrix)
     name = partial(sequence_at, chosen)
     report = from_findings(
@@ -107,6 +108,17 @@ def _audit_distinct(
     if len(chosen) < len(seqs):
         report = _as_sample(report, len(chosen), measure.axioms)
     return report
+
+
+def _distances(measure: Measure, seqs: Sequences, settings: Settings) -> Floats:
+    options: dict[str, Any] = {"workers": settings.workers, "progress": settings.progress}
+    count = len(seqs)
+    if measure.axioms.symmetric and count > _FEW:
+        # pdist goes by the costs, whose asymmetry cheap indels may hide from the distances.
+        with suppress(ValueError):
+            return _square(pdist(seqs, measure, **options), count, np.arange(count))
+    out = allocate((count, count), np.dtype(np.float64), _ADVICE)
+    return cdist(seqs, seqs, measure, out=out, **options)
 
 
 def sequence_at(seqs: Sequences, row: int) -> Any:

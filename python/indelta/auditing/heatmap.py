@@ -41,7 +41,7 @@ def heat_map(table: EffectiveCosts, verdict: str) -> Figure:
                 marker=marker,
                 facecolors="none",
                 edgecolors=colour,
-                linewidths=min(2, cell / 8),
+                linewidths=np.clip(cell / 8, 0.5, 2),
                 label=f"{meaning} ({len(rows):,})",
                 rasterized=size > _MOST_LABELS,
             )

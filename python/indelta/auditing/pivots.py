@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.auditing.finite import TOLERANCE, sequence_at
-from indelta.auditing.wording import distance, shown
 from indelta.costs.tables import Floats, checked_cost
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures import Measure
@@ -53,6 +52,8 @@ class PivotLoss:
         return self.lost / max(self.matches, 1)
 
     def __repr__(self) -> str:
+        from indelta.auditing.wording import distance, shown
+
         summary = (
             f"A conventional index would lose {self.lost:,} of {self.matches:,} matches "
             f"({self.share:.1%}): radius {self.radius:g}, queries {self.queries:,}, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -122,6 +123,11 @@ def _read_distances(path: Path) -> Any:
         return values
     import pandas as pd
 
+    # What `indelta pdist`, pandas and R write can hold millions of cells, so it is parsed in bulk.
+    with suppress(ValueError):
+        frame = pd.read_csv(path, index_col=0, converters={0: str}, low_memory=False)
+        if len(frame) and list(map(str, frame.index)) == list(frame.columns):
+            return frame.astype(np.float64)
     labels, matrix = read_matrix(path)
     return pd.DataFrame(matrix, index=list(labels), columns=list(labels))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
@@ -85,14 +86,20 @@ def _score_table(scores: Any, states: Iterable[Hashable] | None) -> tuple[States
 
 
 def _read(path: Path) -> Any:
-    """A matrix as NCBI and EMBOSS write it, or a labelled CSV file."""
+    """A labelled table, or with no table's suffix a matrix as NCBI and EMBOSS write it."""
     import pandas as pd
 
-    separator = "," if path.suffix.lower() == ".csv" else r"\s+"
-    try:
-        return pd.read_csv(path, sep=separator, comment="#", index_col=0, na_filter=False)
-    except ValueError as error:
-        raise ValueError(f"{path} is not a table of scores: {error}") from None
+    from indelta.data.matrices import read_matrix
+    from indelta.data.tables import File
+
+    file = File(path=path)
+    if file.kind is None:
+        with file.blamed():
+            text = io.StringIO(file.text())
+            return pd.read_csv(text, sep=r"\s+", comment="#", index_col=0, na_filter=False)
+    read, matrix = read_matrix(path)
+    labels = ["*" if label is None else label for label in read]  # here, a stop codon
+    return pd.DataFrame(matrix, index=labels, columns=labels)
 
 
 def _from_biopython(name: str) -> Any:
