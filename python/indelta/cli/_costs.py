@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, field, replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from cyclopts import Parameter
 
+from indelta.cli._estimation import ESTIMATED, Estimation, from_features
 from indelta.costs import Costs
 from indelta.data import Sequences
-
-_ESTIMATED: dict[str, Callable[[Sequences], Costs]] = {"transition-rates": Costs.transition_rates}
+from indelta.data.channels import has_channels, split_channels
 
 # Each model takes the text after its colon, and those of the options that are named beside it.
 _MODELS: dict[str, tuple[Callable[..., Costs], tuple[str, ...]]] = {
@@ -22,8 +23,9 @@ _MODELS: dict[str, tuple[Callable[..., Costs], tuple[str, ...]]] = {
     "scores": (Costs.from_scores, ("gap", "gap_open")),
     "graph": (lambda path, **given: Costs.from_graph(_edges(path), **given), ("steps",)),
     "transitions": (lambda path, **given: _transitions(path, **given), ("steps",)),
+    "features": (from_features, ("feature_weights",)),
 }
-_NEED_A_FILE = ("scores", "graph", "transitions")
+_NEED_A_FILE = ("scores", "graph", "transitions", "features")
 
 
 @Parameter(name="*", group="Costs")
@@ -31,8 +33,9 @@ _NEED_A_FILE = ("scores", "graph", "transitions")
 class CostOptions:
     costs: str | None = None
     """A file with a labelled cost matrix, one number for every mismatch, transition-rates,
-    keyboard, keyboard:LAYOUT, dna, rna, dna:TRANSITION,TRANSVERSION, scores:BLOSUM62, scores:FILE,
-    graph:FILE or transitions:FILE."""
+    shared-future, frequencies, log-frequencies, features:FILE, keyboard, keyboard:LAYOUT, dna, rna,
+    dna:TRANSITION,TRANSVERSION, scores:BLOSUM62, scores:FILE, graph:FILE or transitions:FILE.
+    For channels: one of these for all, or one for each with + between."""
     indel: float | None = None
     """The cost of an insertion or deletion. By default, the model's own, or else half the largest
     substitution cost."""
@@ -48,36 +51,60 @@ class CostOptions:
     """With keyboard, graph or transitions: the length of the random walk. By default 1."""
     missing_cost: float | None = None
     """The cost between the missing state and any other."""
+    feature_weights: str | None = None
+    """With features: the weight of each, with commas between."""
+    estimation: Estimation = field(default_factory=Estimation)
 
     def given(self) -> bool:
-        return any(option is not None for option in astuple(self))
+        unweighted = Estimation(unweighted_costs=self.estimation.unweighted_costs)
+        return self != CostOptions(estimation=unweighted)
 
     def build(self, seqs: Sequences | None) -> Costs:
         """The costs that the options describe. Estimated ones come from `seqs`."""
+        if seqs is None or not has_channels(seqs):
+            self.estimation.require_one_channel()
+            return self._for_channel(seqs)
+        channels, source = split_channels(seqs), self.costs or "2"
+        sources = [source] if Path(source).is_file() else source.split("+")
+        if len(sources) not in (1, len(channels)):
+            raise ValueError(f"there are {len(channels)} channels, but --costs for {len(sources)}")
+        pairs = zip(cycle(sources), channels, strict=False)
+        each = [replace(self, costs=own)._for_channel(channel) for own, channel in pairs]
+        return Costs.from_channels(seqs, each, **self.estimation.joining())
+
+    def by_position(self) -> dict[str, Any]:
+        """The options of `DynamicHamming.fit`."""
+        own = CostOptions(
+            costs=self.costs, missing_cost=self.missing_cost, estimation=self.estimation
+        )
+        if self != own:
+            raise ValueError("costs by position are estimated, and have no gaps to price")
+        missing = {} if self.missing_cost is None else {"missing": self.missing_cost}
+        return {"method": self.costs or "transition-rates", **self.estimation.options(), **missing}
+
+    def _for_channel(self, seqs: Sequences | None) -> Costs:
         if self.costs is None:
             raise ValueError(f"this needs --costs: {_choices()}")
-        names = ("indel", "insertion", "deletion", "gap_open", "gap", "steps")
+        names = ("indel", "insertion", "deletion", "gap_open", "gap", "steps", "feature_weights")
         options = {name: value for name in names if (value := getattr(self, name)) is not None}
         model, _, argument = self.costs.partition(":")
-        if model in _MODELS and not Path(self.costs).is_file():
-            costs = _from_model(model, argument, options)
+        if self.costs in ESTIMATED:
+            costs = self.estimation.estimate(self.costs, seqs)
         else:
-            costs = _from_data(self.costs, seqs)
-        for name in options.keys() & {"gap", "steps"}:
-            raise ValueError(f"--{name} does not go with --costs {self.costs}")
+            self.estimation.require_unused(self.costs)
+            is_model = model in _MODELS and not Path(self.costs).is_file()
+            costs = _from_model(model, argument, options) if is_model else _as_given(self.costs)
+        for name in options.keys() & {"gap", "steps", "feature_weights"}:
+            raise ValueError(f"--{name.replace('_', '-')} does not go with --costs {self.costs}")
         costs = costs.with_indel(**options)
         return costs if self.missing_cost is None else costs.with_missing(self.missing_cost)
 
 
 def _choices() -> str:
-    return f"a file, a number or one of: {', '.join([*_ESTIMATED, *_MODELS])}"
+    return f"a file, a number or one of: {', '.join([*ESTIMATED, *_MODELS])}"
 
 
-def _from_data(source: str, seqs: Sequences | None) -> Costs:
-    if source in _ESTIMATED:
-        if seqs is None:
-            raise ValueError(f"--costs {source} needs sequences to estimate the costs from")
-        return _ESTIMATED[source](seqs)
+def _as_given(source: str) -> Costs:
     if Path(source).exists():
         return Costs.read(source)
     try:

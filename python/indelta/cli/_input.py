@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from indelta.data import Sequences, read
+from indelta.data.channels import join_channels
 
 _Flag = Annotated[bool | None, Parameter(negative=())]
 
@@ -87,8 +88,27 @@ class Input:
     catalog: Path | None = None
     """The .sas7bcat file that holds the value labels of SAS data."""
 
+    channel: Annotated[tuple[str, ...], Parameter(negative=())] = ()
+    """A further channel, joined by id: a file that is read in the same way, or else other
+    --columns, --state or --text of this one. It may be repeated."""
+
     def read(self, path: Path) -> Sequences:
+        first = self._read_one(path)
+        if not self.channel:
+            return first
+        return join_channels(first, *(self._read_channel(name, path) for name in self.channel))
+
+    def _read_channel(self, name: str, path: Path) -> Sequences:
+        reading = replace(self, states=None)  # each channel has an alphabet of its own
+        option = next((key for key in ("state", "text", "columns") if getattr(self, key)), None)
+        if option is None or Path(name).is_file():
+            return reading._read_one(Path(name))
+        changes: dict[str, Any] = {option: name}
+        return replace(reading, **changes)._read_one(path)
+
+    def _read_one(self, path: Path) -> Sequences:
         options = asdict(self)
+        del options["channel"]
         for name in ("states", "na_values"):
             if options[name] is not None:
                 options[name] = options[name].split(",")
