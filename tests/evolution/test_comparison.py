@@ -103,7 +103,6 @@ def test_compare_command(command, tmp_path):
     assert command("evolve", "compare", "-t", 0.5, *options, *RATES)[0] == 0
     assert pd.read_csv(table).bits.round(4).tolist() == [0, 0.0182, 0, 0.0247]
     assert figure.read_bytes().startswith(b"\x89PNG")
-    plt.close("all")
 
 
 @pytest.mark.parametrize(

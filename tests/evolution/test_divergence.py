@@ -120,3 +120,13 @@ def test_audit_finds_that_it_is_symmetric_and_not_a_metric():
     assert (report.verdict, report.symmetric) == ("non-metric", True)
     assert idl.audit(evo.Divergence(PROTEIN), on=KINASES).is_metric
     assert idl.audit(idl.OM(DNA.costs(0.5))).is_metric
+
+
+def test_an_index_puts_saturated_sequences_last():
+    measure, library = evo.Divergence(PROTEIN), ["W" * 250, *KINASES[1:]]
+    [expected] = idl.cdist(KINASES[:1], library, measure)
+    index = idl.Index(library, measure)
+    [distances], [rows] = index.kneighbors(KINASES[:1], len(library))
+    assert (rows.tolist(), distances[-1]) == (expected.argsort().tolist(), np.inf)
+    [distances], _ = index.radius_neighbors(KINASES[:1], 1.2)
+    assert distances.tolist() == sorted(expected[expected <= 1.2])

@@ -10,7 +10,7 @@ import numpy as np
 from cyclopts import Parameter
 
 from indelta import evolution as evo
-from indelta._files import whole_file
+from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._running import Running
 from indelta.cli.evolve.options import Numbers, Output, Rates, Substitutions, write_fasta
 from indelta.data.writing import write_table
@@ -148,6 +148,8 @@ def compare(
     """
     if bool(vary) != bool(values):
         raise ValueError("--vary and --values go together, as in --vary x y --values 0.1 0.5 0.7")
+    if plot is not None:
+        figure_format(plot)
     result = evo.compare(
         rates.process(),
         t,
@@ -161,6 +163,5 @@ def compare(
         **running.keywords(),
     )
     if plot is not None:
-        with whole_file(plot) as scratch:
-            result.plot().savefig(scratch, format=plot.suffix[1:] or "png", dpi=150)
+        save_figure(result.plot(), plot, dpi=150)
     write_table(result.table, output)
