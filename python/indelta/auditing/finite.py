@@ -6,7 +6,6 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -113,10 +112,8 @@ def _audit_distinct(
 def _distances(measure: Measure, seqs: Sequences, settings: Settings) -> Floats:
     options: dict[str, Any] = {"workers": settings.workers, "progress": settings.progress}
     count = len(seqs)
-    if measure.axioms.symmetric and count > _FEW:
-        # pdist goes by the costs, whose asymmetry cheap indels may hide from the distances.
-        with suppress(ValueError):
-            return _square(pdist(seqs, measure, **options), count, np.arange(count))
+    if count > _FEW and measure.engine.is_symmetric:
+        return _square(pdist(seqs, measure, **options), count, np.arange(count))
     out = allocate((count, count), np.dtype(np.float64), _ADVICE)
     return cdist(seqs, seqs, measure, out=out, **options)
 
