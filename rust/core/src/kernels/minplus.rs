@@ -20,10 +20,14 @@ pub const SHORT: usize = 63;
 /// The kernel for costs that were scaled by `factor`.
 pub fn kernel<'a>(costs: &'a Costs, factor: f64, request: &Request) -> Kernel<'a> {
     let level = request.level;
+    let one_indel = costs.deletion.uniform().is_some() && costs.deletion == costs.insertion;
     Kernel::new(f64::count(level), request.mean_cells(), move |batch| {
-        dispatch!(level, simd => {
-            score(simd, &mut BySymbol::new(simd, costs, batch.targets)?, factor, batch)
-        })
+        let targets = batch.targets;
+        if one_indel {
+            dispatch!(level, simd => score(simd, &mut BySymbol::<_, true>::new(simd, costs, targets)?, factor, batch))
+        } else {
+            dispatch!(level, simd => score(simd, &mut BySymbol::<_, false>::new(simd, costs, targets)?, factor, batch))
+        }
     })
     .sharing_prefixes()
 }
@@ -69,6 +73,9 @@ pub trait Prices<S: Simd> {
 
     const HEIGHT: usize = 4;
     const CONTEXT: usize = 0;
+    /// Whether all insertions and deletions cost the same. Then one sum serves both of the cells that
+    /// a gap can lead to.
+    const ONE_INDEL: bool = false;
 
     fn width(&self) -> usize;
 
@@ -105,7 +112,8 @@ struct MinPlus<'a, S, P> {
 
 impl<S: Simd, P: Prices<S>> Recurrence for MinPlus<'_, S, P> {
     type Cell = S::f64s;
-    type Carry = ();
+    /// With [`Prices::ONE_INDEL`], the cell plus that indel.
+    type Carry = S::f64s;
     type Row<'r>
         = P::Row<'r>
     where
@@ -140,8 +148,9 @@ impl<S: Simd, P: Prices<S>> Recurrence for MinPlus<'_, S, P> {
     }
 
     #[inline(always)]
-    fn border<'r>(&'r self, row: &Self::Row<'r>, above: Self::Cell) -> (Self::Cell, ()) {
-        (above + self.prices.leading_deletion(row), ())
+    fn border<'r>(&'r self, row: &Self::Row<'r>, above: Self::Cell) -> (Self::Cell, Self::Carry) {
+        let deletion = self.prices.leading_deletion(row);
+        (above + deletion, above + deletion + deletion)
     }
 
     #[inline(always)]
@@ -150,10 +159,13 @@ impl<S: Simd, P: Prices<S>> Recurrence for MinPlus<'_, S, P> {
         row: &Self::Row<'r>,
         column: usize,
         Around { diagonal, above, left }: Around<Self::Cell>,
-        (): &mut (),
+        gapped: &mut Self::Carry,
     ) -> Self::Cell {
         let Edits { deletion, insertion, pairing } = self.prices.edits(row, column);
-        least::<S>(least::<S>(diagonal + pairing, above + deletion), left + insertion)
+        let inserted = if P::ONE_INDEL { *gapped } else { left + insertion };
+        let best = least::<S>(least::<S>(diagonal + pairing, inserted), above + deletion);
+        *gapped = best + deletion;
+        best
     }
 
     #[inline(always)]
@@ -168,19 +180,20 @@ impl<S: Simd, P: Prices<S>> Recurrence for MinPlus<'_, S, P> {
 }
 
 /// Prices that depend on the two symbols alone.
-struct BySymbol<'a, S: Simd> {
+struct BySymbol<'a, S: Simd, const ONE_INDEL: bool> {
     simd: S,
     costs: &'a Costs,
     substitutions: Profile<'a, S, f64>,
     insertions: Vec<S::f64s>,
+    indel: f64,
 }
 
-impl<'a, S: Simd> BySymbol<'a, S> {
+impl<'a, S: Simd, const ONE_INDEL: bool> BySymbol<'a, S, ONE_INDEL> {
     #[inline(always)]
     fn new(simd: S, costs: &'a Costs, targets: &[Seq]) -> Result<Self> {
         let substitutions = Profile::new(simd, &costs.substitution, targets)?;
         let insertions = columns(simd, targets, 0.0, |y, j| costs.insertion.get(y.symbols[j]))?;
-        Ok(Self { simd, costs, substitutions, insertions })
+        Ok(Self { simd, costs, substitutions, insertions, indel: costs.deletion.get(0) })
     }
 }
 
@@ -191,13 +204,14 @@ struct Row<'r, V> {
     substitutions: &'r [V],
 }
 
-impl<S: Simd> Prices<S> for BySymbol<'_, S> {
+impl<S: Simd, const ONE_INDEL: bool> Prices<S> for BySymbol<'_, S, ONE_INDEL> {
     type Row<'r>
         = Row<'r, S::f64s>
     where
         Self: 'r;
 
     const HEIGHT: usize = 8;
+    const ONE_INDEL: bool = ONE_INDEL;
 
     #[inline(always)]
     fn width(&self) -> usize {
@@ -212,8 +226,10 @@ impl<S: Simd> Prices<S> for BySymbol<'_, S> {
     #[inline(always)]
     fn row(&self, query: &Seq, position: usize) -> Self::Row<'_> {
         let symbol = query.symbols[position];
+        // Visibly the same in every row, so that the compiler shares the sums.
+        let deletion = if ONE_INDEL { self.indel } else { self.costs.deletion.get(symbol) };
         Row {
-            deletion: S::f64s::splat(self.simd, self.costs.deletion.get(symbol)),
+            deletion: S::f64s::splat(self.simd, deletion),
             insertions: &self.insertions[..self.width()],
             substitutions: self.substitutions.row(symbol),
         }

@@ -49,6 +49,11 @@ proptest! {
     }
 
     #[test]
+    fn real_costs_with_one_indel_are_close(costs in real_costs(), indel in 0.0..3.0, xs in rows(20)) {
+        check_edit(&Costs::with_indel(costs.substitution, indel).unwrap(), &xs, &xs, 1e-14);
+    }
+
+    #[test]
     fn affine_grid_costs_are_exact(
         costs in grid_costs(), opening in select(vec![0.25, 2.0, 11.0, 5000.0]), xs in rows(70), ys in rows(20)
     ) {
