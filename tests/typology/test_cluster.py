@@ -11,6 +11,8 @@ from sklearn.metrics import silhouette_score
 METHODS = ["pam", "clara", "ward", "ward.D", "average", "complete"]
 CAREERS = idl.datasets.careers(300, 24, stay=0.85)
 LCS = idl.LCS()
+CLOUD = np.random.default_rng(2).normal(size=(333, 3))
+WIDENING_LINE = np.cumsum(np.sort(np.random.default_rng(3).uniform(1, 2, 200)))[:, None]
 
 
 def run(seqs, method, k=4, **options):
@@ -62,8 +64,9 @@ def test_a_range_holds_what_each_k_gives_on_any_threads(method):
 
 
 @pytest.mark.parametrize("method", ["ward", "average", "complete"])
-def test_linkage_equals_scipys_without_ties(method):
-    distances = pdist(np.random.default_rng(2).normal(size=(333, 3)))
+@pytest.mark.parametrize("places", [CLOUD, WIDENING_LINE], ids=["cloud", "one long chain"])
+def test_linkage_equals_scipys_without_ties(method, places):
+    distances = pdist(places)
     result = idl.cluster(distances, k=5, method=method)
     expected = hierarchy.linkage(distances, method)
     np.testing.assert_allclose(result.linkage, expected, rtol=1e-12)
@@ -73,7 +76,8 @@ def test_linkage_equals_scipys_without_ties(method):
     square = squareform(distances)
     for label, medoid in enumerate(result.medoids):
         members = np.flatnonzero(result.labels == label)
-        assert medoid == members[square[np.ix_(members, members)].sum(axis=1).argmin()]
+        least = square[np.ix_(members, members)].sum(axis=1).min()
+        assert square[medoid, members].sum() == pytest.approx(least, rel=1e-12)
     assert result.quality["ASW"] == pytest.approx(
         silhouette_score(square, result.labels, metric="precomputed")
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from indelta import _native
 from indelta.typology.options import Resources
 from indelta.typology.points import Points
 from indelta.typology.quality import fits
@@ -15,8 +16,8 @@ LINKAGES = ("ward", "ward.D", "average", "complete")
 def agglomerate(
     points: Points, method: str, ks: list[int], resources: Resources
 ) -> list[Clustering]:
-    # At worst, half of the points have a row of doubles at once.
-    working, budget = 4 * points.active**2, resources.budget()
+    room = _native.cluster.linkage_room(points.active)
+    working, budget = 8 * room, resources.budget()
     if working > budget:
         raise MemoryError(
             f"a linkage of {points.active:,} distinct sequences may need {working / 1e9:,.1f} GB, "
@@ -24,7 +25,9 @@ def agglomerate(
         )
     matrix = points.matrix(budget - working, resources)
     with resources.running("linkage") as run:
-        merges = matrix.linkage(points.weights[: points.active].tolist(), method, run)
+        # NumPy asks for huge pages, which spares the walks down columns most of their page misses.
+        weights = points.weights[: points.active].tolist()
+        merges = matrix.linkage(weights, method, np.empty(room), run)
         # A point without weight goes wherever its nearest point with weight does.
         guests = matrix.nearest(points.active, list(range(points.active)), run)[0]
     hosts = np.concatenate([np.arange(points.active), guests])

@@ -8,7 +8,9 @@ pub mod cluster {
     use indelta_core::corpus::Symbol;
     use indelta_core::{simd, with_triangle};
     use numpy::ndarray::Array2;
-    use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+    use numpy::{
+        IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray1,
+    };
     use pyo3::exceptions::{PyTypeError, PyValueError};
     use pyo3::prelude::*;
 
@@ -118,12 +120,13 @@ pub mod cluster {
             py: Python,
             weights: Vec<f64>,
             method: &str,
+            mut room: PyReadwriteArray1<f64>,
             run: &Run,
         ) -> PyResult<Merges> {
-            let level = simd::active().1;
+            let (room, level) = (room.as_slice_mut()?, simd::active().1);
             run.watch(py, |control| {
                 let method = method.parse()?;
-                with_triangle!(&self.0, m => linkage::merges(m, &weights, method, level, control))
+                with_triangle!(&self.0, m => linkage::merges(m, &weights, method, room, level, control))
                     .map(Merges)
             })
         }
@@ -210,6 +213,11 @@ pub mod cluster {
                 .collect();
             Ok(table(py, linkage::tree(&merges).into_iter()))
         }
+    }
+
+    #[pyfunction]
+    fn linkage_room(points: usize) -> usize {
+        linkage::room_for(points)
     }
 
     #[pyfunction]

@@ -8,9 +8,11 @@ use std::str::FromStr;
 use fearless_simd::dispatch;
 
 use super::{Cell, Triangle};
-use crate::error::try_filled;
 use crate::simd::Level;
 use crate::{Control, Error, Result};
+
+/// A single point this far from the tip of the chain gives its row back.
+const HELD_LINKS: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -43,19 +45,25 @@ pub struct Merge {
     pub height: f64,
 }
 
+/// The numbers that [`merges`] may need room for. It seldom touches half of them.
+pub fn room_for(points: usize) -> usize {
+    points.saturating_mul(points.min(points / 2 + HELD_LINKS + 1))
+}
+
 /// The merges of the first `weights.len()` points, whose weights are positive, from the lowest up.
 pub fn merges<T: Cell>(
     matrix: &Triangle<T>,
     weights: &[f64],
     method: Method,
+    room: &mut [f64],
     level: Level,
     control: &Control,
 ) -> Result<Vec<Merge>> {
     let points = weights.len();
-    if points == 0 || points > matrix.points() {
-        return Err(Error::Invalid("the weights do not fit the matrix".into()));
+    if points == 0 || points > matrix.points() || room.len() < room_for(points) {
+        return Err(Error::Invalid("the weights or the room do not fit the matrix".into()));
     }
-    let mut forest = Forest::new(weights, method, level);
+    let mut forest = Forest::new(weights, method, room, level);
     let (mut chain, mut merges) = (Vec::new(), Vec::with_capacity(points));
     control.expect(points as u64 - 1);
     while merges.len() + 1 < points {
@@ -66,17 +74,21 @@ pub fn merges<T: Cell>(
             chain.push(points - 1);
         }
         let tip = chain[chain.len() - 1];
-        forest.hold(tip, matrix)?;
+        if chain.len() > HELD_LINKS {
+            forest.release(chain[chain.len() - 1 - HELD_LINKS]);
+        }
+        forest.hold(tip, matrix);
         let (neighbour, gap) = forest.nearest(tip)?;
         match chain[..] {
             [.., previous, _] if forest.rows[tip][previous] <= gap => {
                 chain.truncate(chain.len() - 2);
+                forest.hold(previous, matrix);
                 merges.push(forest.merge(tip.max(previous), tip.min(previous)));
                 control.advance(1);
             }
             // Rounding can bring a cluster that is already in the chain closer by a last bit.
             _ => match chain.iter().position(|&link| link == neighbour) {
-                Some(at) => chain.truncate(at + 1),
+                Some(at) => chain.drain(at + 1..).for_each(|link| forest.release(link)),
                 None => chain.push(neighbour),
             },
         }
@@ -90,45 +102,45 @@ pub fn merges<T: Cell>(
 }
 
 /// The clusters so far, each under the number of its last point.
-struct Forest {
+struct Forest<'a> {
     method: Method,
     level: Level,
     weights: Vec<f64>,
-    heights: Vec<f64>,
+    /// `None` for a single point.
+    heights: Vec<Option<f64>>,
     /// Zero for a cluster that stands, and infinite for one that has been merged into another.
     gone: Vec<f64>,
     /// For the `held` clusters, the dissimilarity to every other; infinite to itself.
-    rows: Vec<Vec<f64>>,
+    rows: Vec<&'a mut [f64]>,
     held: Vec<usize>,
-    /// The points that have never had a row, in rising order.
+    /// The single points that have no row, in rising order.
     loose: Vec<usize>,
-    spare_rows: Vec<Vec<f64>>,
+    spare_rows: Vec<&'a mut [f64]>,
 }
 
-impl Forest {
-    fn new(weights: &[f64], method: Method, level: Level) -> Self {
+impl<'a> Forest<'a> {
+    fn new(weights: &[f64], method: Method, room: &'a mut [f64], level: Level) -> Self {
         let points = weights.len();
         Self {
             method,
             level,
             weights: weights.to_vec(),
-            heights: vec![0.0; points],
+            heights: vec![None; points],
             gone: vec![0.0; points],
-            rows: vec![Vec::new(); points],
+            rows: (0..points).map(|_| Default::default()).collect(),
             held: Vec::new(),
             loose: (0..points).collect(),
-            spare_rows: Vec::new(),
+            spare_rows: room.chunks_exact_mut(points).rev().collect(),
         }
     }
 
     /// Gives `point` its row, unless it has one.
-    fn hold<T: Cell>(&mut self, point: usize, matrix: &Triangle<T>) -> Result<()> {
+    fn hold<T: Cell>(&mut self, point: usize, matrix: &Triangle<T>) {
         let Ok(at) = self.loose.binary_search(&point) else {
-            return Ok(());
+            return;
         };
         self.loose.remove(at);
-        let fresh = || try_filled(0.0, self.weights.len(), "the linkage");
-        let mut row = self.spare_rows.pop().map_or_else(fresh, Ok)?;
+        let row = self.spare_rows.pop().expect("room_for counts every row that can be held");
         let earlier = &mut row[..point];
         dispatch!(self.level, _simd => matrix.read_row(point, earlier));
         row[point..].fill(0.0);
@@ -139,7 +151,15 @@ impl Forest {
         row[point] = f64::INFINITY;
         self.rows[point] = row;
         self.held.push(point);
-        Ok(())
+    }
+
+    /// Takes back the row of a single point, which the matrix can give again.
+    fn release(&mut self, point: usize) {
+        if let (None, Err(at)) = (self.heights[point], self.loose.binary_search(&point)) {
+            self.loose.insert(at, point);
+            self.held.retain(|&other| other != point);
+            self.spare_rows.push(std::mem::take(&mut self.rows[point]));
+        }
     }
 
     fn nearest(&self, cluster: usize) -> Result<(usize, f64)> {
@@ -151,7 +171,7 @@ impl Forest {
     }
 
     fn merge(&mut self, kept: usize, lost: usize) -> Merge {
-        let mut row = std::mem::take(&mut self.rows[kept]);
+        let row = std::mem::take(&mut self.rows[kept]);
         let lost_row = std::mem::take(&mut self.rows[lost]);
         let (gap, method, weights) = (row[lost], self.method, &self.weights[..]);
         let (rows, pair) = ((&mut row[..], &lost_row[..]), (weights[kept], weights[lost]));
@@ -165,8 +185,9 @@ impl Forest {
         self.weights[kept] += self.weights[lost];
         self.gone[lost] = f64::INFINITY;
         // Rounding must not put a cluster below its parts.
-        self.heights[kept] = gap.max(self.heights[kept]).max(self.heights[lost]);
-        Merge { points: [kept, lost], height: self.heights[kept] }
+        let height = [kept, lost].into_iter().filter_map(|at| self.heights[at]).fold(gap, f64::max);
+        self.heights[kept] = Some(height);
+        Merge { points: [kept, lost], height }
     }
 }
 

@@ -134,8 +134,8 @@ proptest! {
     ) {
         let expected = naive_heights(&plane, method);
         for (name, level) in levels() {
-            let control = Control::new(1);
-            let merges = with_triangle!(&plane.matrix(level), m => linkage::merges(m, &plane.weights, method, level, &control)).unwrap();
+            let (control, room) = (Control::new(1), &mut vec![f64::NAN; linkage::room_for(plane.places.len())]);
+            let merges = with_triangle!(&plane.matrix(level), m => linkage::merges(m, &plane.weights, method, room, level, &control)).unwrap();
             prop_assert_eq!(merges.len(), expected.len());
             for (merge, &height) in merges.iter().zip(&expected) {
                 assert_close(merge.height, height, 1e-11, name);
