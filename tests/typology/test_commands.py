@@ -50,6 +50,7 @@ def test_plots_by_a_column_of_a_long_file(command, tmp_path, kind):
         ("cluster -k 600", "557 distinct"),
         ("cluster -k 2 --figures f --figure-type doc", "a figure is one of"),
         ("cluster -k 2 -o m.csv --quality none/q.csv", "does not exist"),
+        ("cluster -k 2 -o m.csv --quality q.doc", "a table is"),
         ("plot -o f.png --by nothing", "nothing"),
         ("plot -o f.png --colors school", "--colors must"),
         ("plot -o f.png --costs 2", "uses no measure"),

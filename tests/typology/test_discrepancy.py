@@ -70,3 +70,15 @@ def test_given_groups_get_medoids_and_keep_their_names():
 def test_bad_groups_are_named(groups, message):
     with pytest.raises(ValueError, match=message):
         idl.discrepancy({"a": "P", "b": "Q", "c": "R"}, LCS, groups)
+
+
+def test_groups_are_never_matched_to_the_wrong_cases():
+    seqs = idl.Sequences(["PP", "PP", "QQ"], ids=[2, 0, 1])
+    column = pd.Series(["x", "y", "x"])
+    with pytest.raises(ValueError, match="both by id and by row"):
+        idl.evaluate_groups(seqs, LCS, column)
+    assert idl.evaluate_groups(seqs, LCS, column.rename_axis("id")).labels.tolist() == [0, 0, 1]
+    assert idl.evaluate_groups(seqs, LCS, column.to_numpy()).labels.tolist() == [0, 1, 0]
+    from_matrix = idl.cluster(idl.pdist(seqs, LCS), k=2)
+    assert idl.evaluate_groups(seqs, LCS, from_matrix).labels.tolist() == [0, 0, 1]
+    assert idl.evaluate_groups(seqs[1:], LCS, idl.cluster(seqs, LCS, 2)).labels.tolist() == [0, 1]

@@ -16,7 +16,7 @@ from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
 from indelta.data import Sequences
-from indelta.data.writing import write_table
+from indelta.data.writing import table_format, write_table
 from indelta.typology import Clustering, Clusterings
 
 if TYPE_CHECKING:
@@ -66,6 +66,8 @@ def cluster(
     for path in filter(None, (output, quality, figures)):
         if not path.parent.is_dir():
             raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
+    for path in filter(None, (output, quality)):
+        table_format(path)
     if output and quality and output.resolve() == quality.resolve():
         raise ValueError("--output and --quality name the same file")
     if figures is not None:

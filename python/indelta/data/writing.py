@@ -14,7 +14,7 @@ from indelta.data.tables.table import optional
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["as_text", "write_table"]
+__all__ = ["as_text", "table_format", "write_table"]
 
 _SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t", ".tab": "\t"}
 _COMPRESSIONS: dict[str, Any] = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
@@ -29,10 +29,7 @@ def write_table(
         _defused(frame).to_csv(sys.stdout, index=index, lineterminator="\n")
         return
     path = Path(path)
-    compression = _COMPRESSIONS.get(path.suffix.lower())
-    suffix = (path.with_suffix("") if compression else path).suffix.lower()
-    if suffix not in _SEPARATORS and (compression or suffix not in (".xlsx", ".parquet")):
-        raise ValueError(f"cannot write {path}: a table is .csv, .tsv, .xlsx or .parquet")
+    suffix, compression = table_format(path)
     with whole_file(path) as scratch:
         if suffix == ".xlsx":
             _write_workbook(frame, scratch, index)
@@ -42,6 +39,15 @@ def write_table(
         else:
             sep = _SEPARATORS[suffix]
             _defused(frame).to_csv(scratch, index=index, sep=sep, compression=compression)
+
+
+def table_format(path: Path) -> tuple[str, Any]:
+    """The suffix and the compression that the name of a table asks for."""
+    compression = _COMPRESSIONS.get(path.suffix.lower())
+    suffix = (path.with_suffix("") if compression else path).suffix.lower()
+    if suffix not in _SEPARATORS and (compression or suffix not in (".xlsx", ".parquet")):
+        raise ValueError(f"cannot write {path}: a table is .csv, .tsv, .xlsx or .parquet")
+    return suffix, compression
 
 
 def _defused(frame: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from indelta._timeline import Floats, Timeline, shares
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.plot.canvas import RESOLUTION, Targets, carpet, fill_style, legend, panels, text
 from indelta.plot.palette import OKABE_ITO, Colors, state_colors
-from indelta.typology.grouping import Groups, grouping
+from indelta.typology.grouping import Groups, column_of, grouping
 from indelta.typology.results import Clustering
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def _ranks(seqs: Sequences, groups: Groups | None, sort: Any) -> NDArray[Any]:
     if sort == "medoid":
         if not isinstance(groups, Clustering):
             raise ValueError('sort="medoid" needs the result of cluster as the groups')
-        distances = grouping(groups.to_frame()["distance"], seqs.ids).labels
+        distances = grouping(column_of(groups, "distance"), seqs.ids).labels
         order = order[np.argsort(distances[order], kind="stable")]
     return np.argsort(order)
 

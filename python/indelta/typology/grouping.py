@@ -45,24 +45,47 @@ def _by_case(groups: Any, ids: NDArray[Any]) -> pd.Series[Any]:
     if isinstance(groups, Clusterings):
         raise TypeError("these are the groups of several k; pick one with [k] or .best()")
     if isinstance(groups, Clustering):
-        groups = groups.to_frame()["cluster"]
-    elif isinstance(groups, Mapping):
-        groups = pd.Series(dict(groups)).rename_axis("id")
-    elif isinstance(groups, str | pd.DataFrame) or not isinstance(groups, Iterable):
+        groups = column_of(groups, "cluster")
+    if isinstance(groups, str | pd.DataFrame) or not isinstance(groups, Iterable):
         raise TypeError(f"groups must hold one value for each case, not {type(groups).__name__}")
-    elif not isinstance(groups, pd.Series):
-        groups = pd.Series(groups if hasattr(groups, "dtype") else list(groups))
+    if isinstance(groups, Mapping):
+        return _aligned(pd.Series(dict(groups)).rename_axis("id"), ids)
+    if isinstance(groups, pd.Series):
+        return _aligned(groups, ids)
+    return _one_each(pd.Series(groups if hasattr(groups, "dtype") else list(groups)), ids)
 
-    if groups.index.name is not None or not groups.index.equals(pd.RangeIndex(len(groups))):
-        rows = groups.index.get_indexer(ids) if groups.index.is_unique else np.array([-1])
-        if (rows >= 0).all():
-            return groups.iloc[rows]  # type: ignore[no-any-return]
-        if not np.array_equal(ids, np.arange(len(groups))):
-            case = describe_case(ids, int(rows.argmin()))
+
+def _one_each(column: pd.Series[Any], ids: NDArray[Any]) -> pd.Series[Any]:
+    if len(column) != len(ids):
+        raise ValueError(f"there are {len(column):,} values for {len(ids):,} cases")
+    return column
+
+
+def _aligned(column: pd.Series[Any], ids: NDArray[Any]) -> pd.Series[Any]:
+    import pandas as pd
+
+    index, rows = column.index, np.arange(len(ids))
+    by_id = index.get_indexer(pd.Index(ids)) if index.is_unique else np.full(len(ids), -1)
+    has_ids = index.name is not None or not np.array_equal(index, np.arange(len(index)))
+    # Sequences that were given no ids go by their row numbers.
+    fits_by_row = len(column) == len(ids) and (not has_ids or np.array_equal(ids, rows))
+    if (by_id >= 0).all() and (has_ids or fits_by_row):
+        if fits_by_row and index.name is None and not np.array_equal(by_id, rows):
             raise ValueError(
-                f"the index of the groups must hold each id once, and fails for {case}; "
-                "to match by row, give a list or an array"
+                "this Series matches the cases both by id and by row, in different orders; "
+                'give series.rename_axis("id") or series.to_numpy()'
             )
-    if len(groups) != len(ids):
-        raise ValueError(f"there are {len(groups):,} values for {len(ids):,} cases")
-    return groups  # type: ignore[no-any-return]
+        return column.iloc[by_id]
+    if fits_by_row or not has_ids:
+        return _one_each(column, ids)
+    raise ValueError(
+        f"the index must hold each id once, and fails for {describe_case(ids, int(by_id.argmin()))}"
+        "; to match by row, give a list or an array"
+    )
+
+
+def column_of(result: Clustering, name: str) -> pd.Series[Any] | NDArray[Any]:
+    """A column of the membership table: by id, unless it is of a matrix that came without ids."""
+    column, cases = result.to_frame()[name], result.cases
+    by_row = cases.sequences is None and np.array_equal(cases.ids, np.arange(len(column)))
+    return column.to_numpy() if by_row else column

@@ -118,10 +118,11 @@ def _best(
     """For each k, the medoids of the sample that cost least, and each point's nearest of them."""
     seqs, measure = points.sequences(), points.cases.measure
     assert measure is not None
+    progress = False if resources.progress is False else None  # no bar for each brief strip
 
     def distances_to(choices: list[Rows]) -> Iterator[tuple[int, slice, Floats]]:
         pool = np.unique(np.concatenate(choices))
-        for rows, strip in strips(seqs, seqs[pool], measure, resources.workers, False):
+        for rows, strip in strips(seqs, seqs[pool], measure, resources.workers, progress):
             if not np.isfinite(strip).all():
                 row, column = np.argwhere(~np.isfinite(strip))[0]
                 pair = " and ".join(map(seqs.describe_case, (rows.start + row, pool[column])))
