@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from indelta import _native
 from indelta._run import running
 from indelta._timeline import Floats, Timeline, shares
-from indelta.costs.counts import transition_counts
+from indelta.costs.counts import case_weights, transition_counts, transition_counts_by_position
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.typology.options import whole
 from indelta.typology.results import by_id
 
 if TYPE_CHECKING:
@@ -38,12 +39,9 @@ def state_distribution(
     seqs = as_sequences(seqs)
     timeline, states = Timeline.of(seqs), _states(seqs, with_missing)
     times = timeline.edges()[:-1]
-    table = timeline.occupancy(times, seqs.weights if weighted else np.ones(len(seqs)))
+    table = timeline.occupancy(times, case_weights(seqs, weighted=weighted))
     table = table[:, : len(states)]
-    labels: Any = times
-    if timeline.is_discrete:
-        labels = range(len(times)) if seqs.columns is None else seqs.columns[: len(times)]
-    index = pd.Index(labels, name="time")
+    index = _steps(seqs, len(times)) if timeline.is_discrete else pd.Index(times, name="time")
     return pd.DataFrame(table if counts else shares(table), index, _index(states, "state"))
 
 
@@ -58,16 +56,33 @@ def entropy_over_time(
 
 
 def transition_rates(
-    seqs: SequencesLike, *, counts: bool = False, weighted: bool = True, with_missing: bool = True
+    seqs: SequencesLike,
+    *,
+    lag: int = 1,
+    by_time: bool = False,
+    counts: bool = False,
+    weighted: bool = True,
+    with_missing: bool = True,
 ) -> pd.DataFrame:
-    """The chance that each state (a row) is followed by each (a column), or the total weight."""
+    """The chance that each state (a row) is followed by each (a column), `lag` steps on.
+
+    With `counts`, the total weight in place of the chance. With `by_time`, there is a block of rows
+    for each step. A state that is never followed has a row of zeros.
+    """
     import pandas as pd
 
-    seqs = as_sequences(seqs)
+    seqs, lag = as_sequences(seqs), whole("lag", lag, 1)
     states = _states(seqs, with_missing)
-    table = transition_counts(seqs, weighted=weighted)[: len(states), : len(states)]
-    rates = table if counts else np.nan_to_num(shares(table))
-    return pd.DataFrame(rates, _index(states, "from"), _index(states, "to"))
+    rows: pd.Index[Any] = _index(states, "from")
+    if by_time:
+        table = transition_counts_by_position(seqs, weighted=weighted, lag=lag)[:-lag]
+        rows = pd.MultiIndex.from_product([_steps(seqs, len(table)), rows])
+    else:
+        table = transition_counts(seqs, weighted=weighted, lag=lag)
+    table = table[..., : len(states), : len(states)].reshape(len(rows), len(states))
+    return pd.DataFrame(
+        table if counts else np.nan_to_num(shares(table)), rows, _index(states, "to")
+    )
 
 
 def indicators(
@@ -110,3 +125,9 @@ def _index(states: list[Hashable], name: str) -> pd.Index[Any]:
     import pandas as pd
 
     return pd.Index(states, dtype=object, name=name, tupleize_cols=False)
+
+
+def _steps(seqs: Sequences, count: int) -> pd.Index[Any]:
+    import pandas as pd
+
+    return pd.Index(range(count) if seqs.columns is None else seqs.columns[:count], name="time")

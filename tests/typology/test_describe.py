@@ -26,6 +26,11 @@ def test_tables_are_labelled(mvad):
     assert shares.loc["Jul.93", "school"] == np.mean([row[0] == "school" for row in mvad])
     assert describe.indicators(mvad).index.tolist() == mvad.ids.tolist()
     assert describe.transition_rates(["aab"]).loc["a"].to_dict() == {"a": 0.5, "b": 0.5}
+    by_time = describe.transition_rates(
+        idl.Sequences([["a", None, "a"]], missing="state"), by_time=True
+    )
+    assert by_time.to_numpy().tolist() == [[0, 1], [0, 0], [0, 0], [1, 0]]
+    assert describe.transition_rates(mvad, by_time=True).index[-1] == ("May.99", "training")
 
 
 def test_a_state_that_all_have_left_is_exactly_empty():

@@ -82,10 +82,12 @@ def described(function, case, **options):
     return function(seqs, with_missing=case["params"].get("with.missing", False), **options)
 
 
-@cases("descriptives", of("seqtrate", without=("lag", "time.varying")))
+@cases("descriptives", of("seqtrate"))
 def test_transition_rates(case):
-    counts = case["params"].get("count", False)
-    close(described(idl.describe.transition_rates, case, counts=counts), case["expected"])
+    names = {"count": "counts", "lag": "lag", "weighted": "weighted", "time.varying": "by_time"}
+    options = {names[name]: value for name, value in case["params"].items() if name in names}
+    table = described(idl.describe.transition_rates, case, **options)
+    close(table, np.vstack(case["expected"]))
 
 
 @cases("descriptives", of("seqstatd"))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from indelta import describe
 from indelta._native import Corpus, cluster
 from indelta._timeline import Floats, Timeline, shares
+from indelta.costs.counts import case_weights
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.plot.canvas import RESOLUTION, Targets, carpet, fill_style, legend, panels, text
 from indelta.plot.palette import OKABE_ITO, Colors, state_colors
@@ -47,7 +48,7 @@ def index(
     palette, ranks = state_colors(seqs, colors), _ranks(seqs, groups, sort)
     figure, drawn = panels(seqs, groups, ax, _quantity(seqs, weighted, "Cases", "Weighted cases"))
     for axes, part, rows in drawn:
-        weights = part.weights if weighted else np.ones(len(part))
+        weights = case_weights(part, weighted=weighted)
         order = np.argsort(ranks[rows], kind="stable")
         order = order[weights[order] > 0]
         if not len(order):
@@ -113,7 +114,7 @@ def entropy(
 
 def _shares(seqs: Sequences, weighted: bool) -> tuple[Floats, Floats]:
     timeline = Timeline.of(seqs)
-    edges, weights = timeline.edges(RESOLUTION), seqs.weights if weighted else np.ones(len(seqs))
+    edges, weights = timeline.edges(RESOLUTION), case_weights(seqs, weighted=weighted)
     return edges, shares(timeline.occupancy((edges[:-1] + edges[1:]) / 2, weights))
 
 
