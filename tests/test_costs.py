@@ -68,7 +68,7 @@ def test_missing_is_priced_as_a_state():
 def test_a_state_without_a_price_is_located():
     frame = pd.DataFrame({"t1": [1, 2], "t2": [2, -99]}, index=["ann", "bo"])
     with pytest.raises(ValueError, match=r"-99.*'bo'.*'t2'"):
-        idl.pdist(frame, idl.OM(idl.Costs(PQ, [1, 2])))
+        idl.pdist(frame, idl.OM(idl.Costs(2, [1, 2])))
     with pytest.raises(ValueError, match="'R'"):
         idl.OM(idl.Costs(PQ, "PQ"))("PQ", "PR")
 

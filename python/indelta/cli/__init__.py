@@ -22,18 +22,18 @@ app = App(
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
 )
-app.command("indelta.cli.align:align", name="align", help="The edits between two sequences.")
-app.command(
-    "indelta.cli.evolve:app",
-    name="evolve",
-    help="Model insertions and deletions in DNA and proteins.",
-)
-app.command("indelta.cli.audit:audit", name="audit", help="Whether a distance is a metric.")
-app.command("indelta.cli.search:search", name="search", help="The nearest sequences, exactly.")
-app.command("indelta.cli.sweep:sweep", name="sweep", help="What the indel cost does to OM.")
-app.command("indelta.cli.pdist:pdist", name="pdist", help="Distances between all sequences.")
-app.command("indelta.cli.cluster:cluster", name="cluster", help="Sort sequences into groups.")
-app.command("indelta.cli.plot:plot", name="plot", help="Draw sequences, together or by group.")
+for name, target, summary in (
+    ("pdist", "pdist", "Distances between all sequences."),
+    ("sweep", "sweep", "What the indel cost does to OM."),
+    ("audit", "audit", "Whether a distance is a metric."),
+    ("align", "align", "The edits between two sequences."),
+    ("search", "search", "The nearest sequences, exactly."),
+    ("cluster", "cluster", "Sort sequences into groups."),
+    ("plot", "plot", "Draw sequences, together or by group."),
+    ("evolve", "app", "Model insertions and deletions in DNA and proteins."),
+):
+    # By name, so that only the subcommand in use is imported.
+    app.command(f"indelta.cli.{name}:{target}", name=name, help=summary)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
