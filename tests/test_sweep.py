@@ -175,7 +175,7 @@ def test_identical_sequences_have_nothing_to_correlate():
     result = idl.sweep(["PP", "PP"], CONSTANT)
     assert result.table.hamming.isna().all()
     assert [regime.name for regime in result.landmarks.regimes] == ["Hamming"]
-    assert result.plot().get_xlabel() == "Indel cost"
+    assert result.plot().axes[0].get_xlabel() == "Indel cost"
 
 
 def test_other_measures_keep_their_own_alphabets(mvad, mvdanes):

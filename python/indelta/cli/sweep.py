@@ -51,9 +51,7 @@ def sweep(
     if output is not None:
         write_table(result.table, output)
     if plot is not None:
-        figure = result.plot().get_figure(root=True)
-        assert figure is not None
-        save_figure(figure, plot, dpi=200)
+        save_figure(result.plot(), plot, dpi=200)
 
 
 def _grid(text: str) -> list[float]:

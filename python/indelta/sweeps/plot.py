@@ -7,6 +7,7 @@ from itertools import cycle
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from indelta.sweeps.landmarks import Landmarks
 
@@ -19,7 +20,7 @@ _SHADES = {"LCS": "0.88", "truncated matrix": "0.95", "full matrix": "1.0", "Ham
 _ROOM_FOR_A_NAME = 0.2
 
 
-def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> Axes:
+def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> Figure:
     """`correlations` has the indel costs first, and then a column for each curve."""
     if ax is None:
         ax = plt.subplots(figsize=(7, 4), layout="constrained")[1]
@@ -54,4 +55,6 @@ def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> A
 
     names = [_TITLES.get(name, str(name)).replace("$", r"\$") for name in curves.columns]
     ax.legend(lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, frameon=False)
-    return ax
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure

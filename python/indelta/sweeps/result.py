@@ -15,6 +15,7 @@ from indelta.sweeps.landmarks import Landmarks, Regime
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 INDEL, MEAN, DISPLACED = "indel", "mean", "displaced"
 
@@ -45,7 +46,7 @@ class Sweep:
         self.regime(indel)
         return self.costs.to_frame().clip(upper=2 * indel)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
+    def plot(self, ax: Axes | None = None) -> Figure:
         """Draws the correlations against the indel cost, with the regimes shaded and named."""
         from indelta.sweeps.plot import draw
 
