@@ -93,7 +93,7 @@ def row_M():
         "OM of transitions",
         lambda _: idl.OMTransitions(costs, origin_weight=0.5),
         "OMstran",
-        departs=True,
+        transindel="constant",
         otto=0.5,
     )
     yield edits("TWED", lambda _: idl.TWED(costs), "TWED", nu=0.5, h=0.5)
