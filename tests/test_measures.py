@@ -26,6 +26,7 @@ MEASURES = [
     idl.MatchingSubsequences(proximities=idl.Proximities.from_costs(RATES)),
     idl.SharedTimeSubsequences(length_weights=[1, 0.5]),
     idl.ChiSquare.fit(CAREERS),
+    idl.Euclidean.fit(CAREERS, norm="auto"),
     idl.Euclidean.fit(CAREERS, step=4, overlap=True),
 ]
 each_measure = pytest.mark.parametrize("measure", MEASURES, ids=lambda m: type(m).__name__)
@@ -119,6 +120,13 @@ def test_asymmetric_costs_give_both_directions():
     assert idl.cdist(["A", "B"], ["A", "B"], measure).tolist() == [[0, 1], [2, 0]]
     with pytest.raises(ValueError, match="not symmetric"):
         idl.pdist(["A", "B"], measure)
+
+
+def test_a_shorter_sequence_in_the_call_changes_no_other_distance():
+    measure = idl.Euclidean.fit(CAREERS, norm="auto")
+    mixed = idl.cdist([*CAREERS, CAREERS[0][:5]], CAREERS, measure)
+    assert np.array_equal(mixed[:-1], idl.cdist(CAREERS, CAREERS, measure))
+    assert mixed[-1, 0] == pytest.approx(math.sqrt(25 / 60))
 
 
 def test_spell_measures_when_nobody_changes_state():

@@ -25,11 +25,9 @@ class _Affix(Normalisable):
         return replace(Axioms.metric(reason), sized_by_length=True)
 
 
-@dataclass(frozen=True)
 class CommonPrefix(_Affix):
     """The steps of x and y that come after their longest common prefix (TraMineR's LCP)."""
 
 
-@dataclass(frozen=True)
 class CommonSuffix(_Affix):
     """The steps of x and y that come before their longest common suffix (TraMineR's RLCP)."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -28,7 +28,7 @@ class _Distributions(Measure):
     states: States = ()
     windows: Windows = ()
     """The first and last position of each, counted from 1."""
-    weights: tuple[tuple[float, ...], ...] = field(default=())
+    weights: tuple[tuple[float, ...], ...] = ()
     """For each window, what the squared difference in each state's share weighs."""
     longest: float = math.inf
 
@@ -64,7 +64,6 @@ class _Distributions(Measure):
         )
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class Euclidean(_Distributions):
     """The Euclidean distance between the shares of time in each state. Make one with `fit`."""
 
@@ -93,7 +92,6 @@ class Euclidean(_Distributions):
         return cls._of(seqs, windows, weights, chosen=breaks is not None)
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class ChiSquare(_Distributions):
     """As `Euclidean`, but a state counts for more the rarer it is. Make one with `fit`."""
 

@@ -98,7 +98,6 @@ class _Similarity(Measure):
         return self.measure._build("product" if self.raw else "cosine")
 
 
-@dataclass(frozen=True, kw_only=True)
 class MatchingSubsequences(_Subsequences):
     """Compares how often each subsequence of steps occurs (Elzinga's NMS).
 
@@ -120,7 +119,6 @@ class _OfSpells(_Subsequences):
         settle_numbers(self, "power")
 
 
-@dataclass(frozen=True, kw_only=True)
 class SharedTimeSubsequences(_OfSpells):
     """Weighs matching subsequences of spells by the time that they share (NMSMST).
 
@@ -130,7 +128,6 @@ class SharedTimeSubsequences(_OfSpells):
     _tally: ClassVar[str] = "shared time"
 
 
-@dataclass(frozen=True, kw_only=True)
 class SpellSubsequences(_OfSpells):
     """Compares the time spent in each subsequence of spells (Elzinga and Studer's SVRspell).
 

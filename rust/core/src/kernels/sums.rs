@@ -19,7 +19,7 @@ const STRETCH_BYTES: usize = 32 << 10;
 /// One number for each target.
 type Block<S> = [<S as Simd>::f64s; VECTORS];
 
-/// The most targets in a batch.
+/// The targets in a block.
 pub fn lanes(level: Level) -> usize {
     VECTORS * f64::count(level)
 }
@@ -73,12 +73,15 @@ pub fn by_position<S: Simd>(
             *total = sums;
         }
     }
-    store::<S>(&totals, out);
+    for (total, out) in totals.into_iter().zip(out.chunks_exact_mut(targets.len())) {
+        store::<S>(total, out);
+    }
     Ok(())
 }
 
 /// Sums the squared differences of `size` coordinates in each of `windows` windows. `describe` adds a
-/// sequence's coordinates in a run of windows to zeros.
+/// sequence's coordinates in a run of windows to zeros. The targets may fill several blocks, which
+/// then share the cost of describing each query.
 #[inline(always)]
 pub fn of_squares<S: Simd>(
     simd: S,
@@ -88,34 +91,36 @@ pub fn of_squares<S: Simd>(
     batch: Batch,
 ) -> Result<()> {
     let Batch { queries, targets, out, control } = batch;
-    let zero = [S::f64s::splat(simd, 0.0); VECTORS];
-    let mut totals = vec![zero; queries.len()];
+    let (zero, lanes) = ([S::f64s::splat(simd, 0.0); VECTORS], VECTORS * S::f64s::LEN);
+    let groups = targets.len().div_ceil(lanes);
     let (mut table, mut coordinates) = (Vec::new(), Vec::new());
-    for stretch in stretches::<S>(windows, size) {
+    for stretch in stretches::<S>(windows, size * groups) {
         control.check()?;
-        table.resize(stretch.len() * size, zero);
-        coordinates.resize(table.len(), 0.0);
-        for (lane, y) in targets.iter().enumerate() {
+        let count = stretch.len() * size;
+        table.resize(groups * count, zero);
+        coordinates.resize(count, 0.0);
+        for (at, y) in targets.iter().enumerate() {
             coordinates.fill(0.0);
             describe(y, stretch.clone(), &mut coordinates);
-            for (block, &coordinate) in table.iter_mut().zip(&coordinates) {
-                *lane_of::<S>(block, lane) = coordinate;
+            for (block, &coordinate) in table[at / lanes * count..].iter_mut().zip(&coordinates) {
+                *lane_of::<S>(block, at % lanes) = coordinate;
             }
         }
-        for (x, total) in queries.iter().zip(&mut totals) {
+        for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
             coordinates.fill(0.0);
             describe(x, stretch.clone(), &mut coordinates);
-            let mut sums = *total;
-            for (block, &coordinate) in table.iter().zip(&coordinates) {
-                for (sum, &others) in sums.iter_mut().zip(block) {
-                    let difference = others - coordinate;
-                    *sum += difference * difference;
+            for (blocks, out) in table.chunks_exact(count).zip(out.chunks_mut(lanes)) {
+                let mut sums = if stretch.start == 0 { zero } else { load(simd, out) };
+                for (block, &coordinate) in blocks.iter().zip(&coordinates) {
+                    for (sum, &others) in sums.iter_mut().zip(block) {
+                        let difference = others - coordinate;
+                        *sum += difference * difference;
+                    }
                 }
+                store::<S>(sums, out);
             }
-            *total = sums;
         }
     }
-    store::<S>(&totals, out);
     Ok(())
 }
 
@@ -138,12 +143,22 @@ fn add<S: Simd>(sums: &mut Block<S>, terms: &Block<S>) {
 }
 
 #[inline(always)]
-fn store<S: Simd>(totals: &[Block<S>], out: &mut [f64]) {
-    let targets = out.len() / totals.len().max(1);
-    for (total, out) in totals.iter().zip(out.chunks_exact_mut(targets.max(1))) {
-        for (vector, out) in total.iter().zip(out.chunks_mut(S::f64s::LEN)) {
-            store_lanes::<S>(*vector, out);
+fn load<S: Simd>(simd: S, values: &[f64]) -> Block<S> {
+    let mut block = [S::f64s::splat(simd, 0.0); VECTORS];
+    for (vector, values) in block.iter_mut().zip(values.chunks(S::f64s::LEN)) {
+        if values.len() == S::f64s::LEN {
+            *vector = S::f64s::from_slice(simd, values);
+        } else {
+            vector.as_mut_slice()[..values.len()].copy_from_slice(values);
         }
+    }
+    block
+}
+
+#[inline(always)]
+fn store<S: Simd>(block: Block<S>, out: &mut [f64]) {
+    for (vector, out) in block.into_iter().zip(out.chunks_mut(S::f64s::LEN)) {
+        store_lanes::<S>(vector, out);
     }
 }
 

@@ -5,12 +5,17 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
-use crate::corpus::Seq;
+use super::Hamming;
+use crate::corpus::{Seq, Shape};
+use crate::costs::Table;
 use crate::kernels::groups::with_values;
 use crate::kernels::sums;
 use crate::measure::{Batch, Kernel, Measure, Request};
-use crate::simd::Level;
+use crate::simd::{Lane, Level};
 use crate::{Error, Result};
+
+/// Enough targets that describing a query takes less time than comparing it.
+const LANES: usize = 128;
 
 /// The time from `start` to `end`, with what the squared difference in each state's share weighs.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,7 +25,6 @@ pub struct Window {
     pub weights: Vec<f64>,
 }
 
-#[derive(Debug)]
 pub struct Distributions {
     windows: Vec<Window>,
     /// The roots of the weights, window by window.
@@ -28,6 +32,8 @@ pub struct Distributions {
     states: usize,
     /// The greatest length that a sequence may have.
     longest: f64,
+    /// The squares for full-length sequences, where each window is one step and all weights are 1.
+    mismatches: Hamming,
 }
 
 impl Distributions {
@@ -37,7 +43,8 @@ impl Distributions {
             return Err(Error::Invalid("each window needs a weight for each state".into()));
         }
         let roots = windows.iter().flat_map(|window| &window.weights).map(|w| w.sqrt()).collect();
-        Ok(Self { windows, roots, states, longest })
+        let mismatches = Hamming::new(&Table::substitutions(vec![2.0])?);
+        Ok(Self { windows, roots, states, longest, mismatches })
     }
 
     /// Where each window is one step, every share is 0 or 1.
@@ -48,9 +55,13 @@ impl Distributions {
         (0..).zip(&self.windows).all(is_step)
     }
 
-    fn score_steps(&self, level: Level, batch: Batch) -> Result<()> {
+    fn score_steps(&self, level: Level, unweighted: bool, batch: Batch) -> Result<()> {
         let cost = |at: usize, a: usize, b: usize| {
-            let weight = |state| self.windows[at].weights.get(state).copied().unwrap_or(0.0);
+            let weight = |state| match self.windows[at].weights.get(state) {
+                Some(_) if unweighted => 1.0,
+                Some(&weight) => weight,
+                None => 0.0,
+            };
             if a == b { 0.0 } else { weight(a) + weight(b) }
         };
         let (length, classes) = (self.windows.len(), self.states + 1);
@@ -114,18 +125,34 @@ impl Measure for Distributions {
         if request.alphabet() > self.states {
             return Err(Error::Invalid("the sequences hold a state that has no weights".into()));
         }
-        let level = request.level;
-        let stepwise =
-            self.is_stepwise() && request.queries.whole_steps && request.targets.whole_steps;
-        let work = self.windows.len() * if stepwise { 2 } else { 4 * self.states };
-        let kernel = Kernel::new(sums::lanes(level), work as f64, move |batch| {
-            self.require_covered(&batch)?;
+        let Request { level, queries, targets, .. } = *request;
+        let stepwise = self.is_stepwise() && queries.whole_steps && targets.whole_steps;
+        let weight = self.windows[0].weights[0];
+        let even =
+            stepwise && self.windows.iter().flat_map(|each| &each.weights).all(|&w| w == weight);
+        // An even weight is applied last, so that the sums are whole and agree between kernels.
+        let factor = if even { weight } else { 1.0 };
+        let full =
+            |shape: Shape| [shape.longest, shape.mean_steps] == [self.windows.len() as f64; 2];
+        let squares = if even && full(queries) && full(targets) {
+            self.mismatches.plan(request)?
+        } else if stepwise {
+            let score = move |batch: Batch| self.score_steps(level, even, batch);
+            Kernel::new(sums::lanes(level), 2.0 * self.windows.len() as f64, score)
+        } else {
+            let work = 3 * self.roots.len() * LANES / f64::count(level);
+            Kernel::new(LANES, work as f64, move |batch| self.score_spells(level, batch))
+                .on_spells()
+        };
+        let covered = queries.longest.max(targets.longest) <= self.longest;
+        Ok(squares.wrapped(move |squares, batch| {
+            if !covered {
+                self.require_covered(&batch)?;
+            }
             let Batch { queries, targets, out, control } = batch;
-            let score = if stepwise { Self::score_steps } else { Self::score_spells };
-            score(self, level, Batch { queries, targets, out, control })?;
-            dispatch!(level, _ => out.iter_mut().for_each(|square| *square = square.sqrt()));
+            squares.score(Batch { queries, targets, out, control })?;
+            dispatch!(level, _ => out.iter_mut().for_each(|square| *square = (factor * *square).sqrt()));
             Ok(())
-        });
-        Ok(if stepwise { kernel } else { kernel.on_spells() })
+        }))
     }
 }

@@ -181,7 +181,7 @@ proptest! {
     }
 
     #[test]
-    fn distributions(weights in vec(vec(0.1..9.0, 6), 45), width in 1..4_usize, xs in rows(50), ys in rows(12)) {
+    fn distributions(weights in vec(vec(0.1..9.0, 6), 45), width in 1..4_usize, xs in rows(160), ys in rows(12)) {
         let window = |(at, weights): (usize, &Vec<f64>)| {
             Window { start: at as f64, end: (at + width) as f64, weights: weights.clone() }
         };
