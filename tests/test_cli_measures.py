@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from indelta import Costs
+from indelta.data.features import read_features
 
 WEIGHTS = np.arange(1.0, 13)
 WORK, HOME = (
@@ -97,6 +98,17 @@ def test_options_make_the_measure(pdist, options):
     seqs, measure = (WORK, SINGLE[options]) if options in SINGLE else (BOTH, JOINED[options])
     assert pdist(options) == (0, "", "")
     assert np.load("d.npy") == pytest.approx(idl.pdist(seqs, measure), rel=1e-12)
+
+
+def test_features_are_numbers_or_names_but_not_both(tmp_path):
+    path = tmp_path / "features.csv"
+    path.write_text("Hours by state\nstate;hours;paid\nE;37,5;yes\n;;\nU;0;no\nS;NA\n")
+    hours, paid = read_features(path).values()
+    assert hours == pytest.approx({"E": 37.5, "U": 0, "S": np.nan}, nan_ok=True)
+    assert paid == {"E": "yes", "U": "no", "S": None}
+    path.write_text("state,hours\nE,40\nU,none\n")
+    with pytest.raises(ValueError, match=r"'none'.* is not a number"):
+        read_features(path)
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,12 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from indelta.costs import Costs
 from indelta.data import Sequences
-from indelta.data.labels import canonical
 
 ESTIMATED: dict[str, Callable[..., Costs]] = {
     "transition-rates": Costs.transition_rates,
@@ -73,31 +71,10 @@ class Estimation:
 
 
 def from_features(path: str, feature_weights: str | None = None) -> Costs:
-    """Reads a table whose header names the features, and whose first column names the states."""
-    from indelta.data.layouts.values import is_missing
-    from indelta.data.tables import File
+    from indelta.data.features import read_features
 
     weights = None if feature_weights is None else numbers(feature_weights, "--feature-weights")
-    file = File(path=Path(path))
-    with file.blamed():
-        header, *rows = [row for row in file.rows() if row] or [[]]
-        if len({row[0] for row in rows}) < len(rows) or any(len(row) > len(header) for row in rows):
-            raise ValueError("features need a header, and then one row for each state")
-        features = {
-            name: {
-                row[0]: None if at >= len(row) or is_missing(row[at]) else _value(row[at])
-                for row in rows
-            }
-            for at, name in enumerate(header[1:], 1)
-        }
-        return Costs.from_features(features, weights=weights)
-
-
-def _value(cell: Any) -> Any:
-    try:
-        return float(cell)
-    except (TypeError, ValueError):
-        return canonical(cell)
+    return Costs.from_features(read_features(path), weights=weights)
 
 
 def numbers(text: str, option: str) -> list[float]:

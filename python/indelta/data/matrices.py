@@ -82,10 +82,10 @@ def _is_title(rows: _Rows, width: int) -> bool:
 def _split(rows: _Rows, decimal: str | None) -> tuple[list[Hashable], list[Hashable], _Rows]:
     """The labels of the rows and of the columns, either of which may be absent, and the rest."""
     width, head = len(rows[-1]), rows[0]
-    numeric = [_is_number(cell, decimal) for cell in head]
+    numeric = [is_number(cell, decimal) for cell in head]
     if len(rows) == width - 1 and all(numeric[1:]):
         return _labels([row[0] for row in rows]), [], [row[1:] for row in rows]
-    if len(rows) == width + 1 and _is_number(rows[-1][0], decimal):
+    if len(rows) == width + 1 and is_number(rows[-1][0], decimal):
         # Only a diagonal of zeros tells labels that are numbers from one row too many.
         diagonal = (cell for at, row in enumerate(rows[1:]) for cell in row[at : at + 1])
         if not all(numeric) or not any(str(cell).strip("0.,") for cell in diagonal):
@@ -101,7 +101,7 @@ def _split(rows: _Rows, decimal: str | None) -> tuple[list[Hashable], list[Hasha
     return _labels([row[0] for row in rows[1:]]), _labels(head[len(head) >= width :]), body
 
 
-def _is_number(cell: Hashable, decimal: str | None) -> bool:
+def is_number(cell: Hashable, decimal: str | None) -> bool:
     try:
         return not np.isnan(numbers(Column.of("", [cell]), decimal)[0])
     except ValueError as error:
@@ -109,7 +109,7 @@ def _is_number(cell: Hashable, decimal: str | None) -> bool:
 
 
 def _is_name(cell: Hashable, decimal: str | None) -> bool:
-    return not is_missing(cell) and not _is_number(cell, decimal)
+    return not is_missing(cell) and not is_number(cell, decimal)
 
 
 def _labels(cells: Sequence[Hashable]) -> list[Hashable]:
@@ -151,7 +151,7 @@ def _entries(
         matrix = column.spread(numbers(column, decimal))
         faulty = np.isnan(matrix)
     except NotANumberError:
-        faulty = column.spread(np.array([not _is_number(own, decimal) for own in column.values]))
+        faulty = column.spread(np.array([not is_number(own, decimal) for own in column.values]))
     if faulty.any():
         at = int(faulty.argmax())
         raise ValueError(
