@@ -88,7 +88,7 @@ class Input:
     catalog: Path | None = None
     """The .sas7bcat file that holds the value labels of SAS data."""
 
-    channel: Annotated[tuple[str, ...], Parameter(negative=())] = ()
+    channel: Annotated[tuple[str, ...] | None, Parameter(negative=())] = None
     """A further channel, joined by id: a file that is read in the same way, or else other
     --columns, --state or --text of this one. It may be repeated."""
 
