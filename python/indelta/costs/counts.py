@@ -11,6 +11,8 @@ from indelta.costs.tables import Floats
 from indelta.data.channels import merged, spell_ends
 from indelta.data.sequences import Sequences
 
+_MOST_POSITIONS = 1_000_000
+
 
 def transition_counts(seqs: Sequences, *, weighted: bool, lag: int = 1) -> Floats:
     """How often each state is followed by each, `lag` steps on. No spell is expanded."""
@@ -64,8 +66,13 @@ def shares(counts: Floats) -> Floats:
 
 
 def width(seqs: Sequences) -> int:
-    """The steps of the longest sequence."""
-    return int(np.ceil(seqs.lengths.max(initial=0)))
+    """The steps of the longest sequence, for an estimate that has a row for each."""
+    if (longest := int(np.ceil(seqs.lengths.max(initial=0)))) > _MOST_POSITIONS:
+        raise ValueError(
+            f"this is estimated position by position, for at most {_MOST_POSITIONS:,} steps, but a "
+            f"sequence has {longest:,}; read the spells with a longer unit="
+        )
+    return longest
 
 
 def case_weights(seqs: Sequences, *, weighted: bool) -> Floats:
