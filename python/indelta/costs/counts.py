@@ -87,6 +87,7 @@ def _checked_lag(lag: int) -> int:
 
 def _cells(seqs: Sequences) -> tuple[NDArray[np.int64], ...]:
     """The code, position and row of each step."""
+    width(seqs)
     codes, offsets, _ = seqs.encoded.steps()
     rows = np.repeat(np.arange(len(seqs)), np.diff(offsets))
     return codes.astype(np.int64), np.arange(len(codes)) - offsets[rows], rows
