@@ -1,7 +1,7 @@
 //! The indel cost from which OM is Hamming for every pair, and the pairs that need it.
 //!
-//! The vector kernels screen each tile at an indel cost just below the highest threshold so far. Only
-//! the few pairs that still beat Hamming there have their exact threshold found.
+//! The vector kernels screen each tile at indel costs up to the highest threshold so far. A pair has
+//! its exact threshold found only if it raises that one, or ties with it and would be reported.
 
 use super::clearly_below;
 use super::curve::Curves;
@@ -17,6 +17,8 @@ pub const MOST_PAIRS: usize = 100;
 
 /// Screening costs keep this many binary digits, so that they stay on a coarse grid.
 const SCREEN_DIGITS: u32 = 6;
+/// At this share of the threshold, a pair that ties with it beats Hamming by more than rounding.
+const NEARLY: f64 = 1.0 - 1e-6;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Holdouts {
@@ -38,10 +40,14 @@ impl Holdouts {
         }
     }
 
-    /// A round number below the threshold, and below all that tie with it.
-    fn screen(&self) -> f64 {
-        let below = self.hamming_from * (1.0 - 1e-9);
-        f64::from_bits(below.to_bits() & !0 << (f64::MANTISSA_DIGITS - SCREEN_DIGITS))
+    fn has_room_for(&self, pair: (usize, usize)) -> bool {
+        self.pairs.get(MOST_PAIRS - 1).is_none_or(|&last| pair < last)
+    }
+
+    /// Two indel costs below the threshold: a round one, which is quick to score, and a close one.
+    fn screens(&self) -> [f64; 2] {
+        let close = self.hamming_from * NEARLY;
+        [f64::from_bits(close.to_bits() & !0 << (f64::MANTISSA_DIGITS - SCREEN_DIGITS)), close]
     }
 }
 
@@ -54,31 +60,46 @@ pub fn holdouts(job: Job, costs: &Table<f64>, level: Level, control: &Control) -
 
     let visit = |found: &mut Holdouts, tile: &Tile| {
         let ceilings = hamming.score(tile)?;
-        'screening: loop {
-            let screen = found.screen();
-            let distances = source.scorer(&om(screen)?)?.score(tile)?;
-            let saving = |at: usize| ceilings[at] - distances[at];
-            let mut suspects: Vec<usize> = (0..ceilings.len())
-                .filter(|&at| clearly_below(distances[at], ceilings[at]))
-                .collect();
-            // The pair that saves most is the likeliest to raise the screen for the others.
-            if let Some(best) = (0..suspects.len())
-                .max_by(|&a, &b| saving(suspects[a]).total_cmp(&saving(suspects[b])))
-            {
-                suspects.swap(0, best);
+        let stride = tile.targets.len();
+        // Those of `suspects` that beat Hamming at an indel cost, each with what it saves.
+        let beating = |indel, suspects: &[(usize, f64)]| -> Result<Vec<(usize, f64)>> {
+            if suspects.is_empty() {
+                return Ok(Vec::new());
             }
-            for at in suspects {
-                let (query, target) = (at / tile.targets.len(), at % tile.targets.len());
-                let (x, y) = (tile.queries[query].expanded()?, tile.targets[target].expanded()?);
-                if let Some(hamming_from) = curves.hamming_from(&x, &y, screen, control)? {
-                    found.merge(Holdouts { hamming_from, pairs: vec![tile.pair(query, target)] });
-                }
-                if found.screen() > screen {
-                    continue 'screening;
-                }
+            let mut queries: Vec<_> = suspects.iter().map(|&(at, _)| at / stride).collect();
+            queries.dedup();
+            let mut distances = vec![0.0; ceilings.len()];
+            source.scorer(&om(indel)?)?.score_some(tile, &queries, &mut distances)?;
+            let below = suspects.iter().filter(|s| clearly_below(distances[s.0], ceilings[s.0]));
+            Ok(below.map(|&(at, _)| (at, ceilings[at] - distances[at])).collect())
+        };
+        let pair = |at: usize| tile.pair(at / stride, at % stride);
+        let settle = |found: &mut Holdouts, at: usize| -> Result<()> {
+            let x = tile.queries[at / stride].expanded()?;
+            let y = tile.targets[at % stride].expanded()?;
+            if let Some(hamming_from) = curves.hamming_from(&x, &y, found.screens()[0], control)? {
+                found.merge(Holdouts { hamming_from, pairs: vec![pair(at)] });
             }
-            return Ok(());
+            Ok(())
+        };
+
+        let mut suspects: Vec<_> = (0..ceilings.len()).map(|at| (at, 0.0)).collect();
+        loop {
+            let [round, close] = found.screens();
+            suspects = beating(close, &beating(round, &suspects)?)?;
+            // The pair that saves most is the likeliest to raise the threshold past the others.
+            let higher = beating(found.hamming_from, &suspects)?;
+            let Some(&(best, _)) = higher.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+            settle(found, best)?;
+            suspects.retain(|&(at, _)| at != best);
         }
+        suspects.sort_by_cached_key(|&(at, _)| pair(at));
+        for (at, _) in suspects {
+            if found.has_room_for(pair(at)) {
+                settle(found, at)?;
+            }
+        }
+        Ok(())
     };
     let by_thread = source.scorer(&typical)?.schedule().run(control, Holdouts::default, visit)?;
     let mut all = Holdouts::default();
