@@ -23,9 +23,10 @@ use crate::simd::Level;
 use crate::{Control, Error, Result};
 
 /// A survivor costs several times as much to score as a sequence in a scan does. So the sieve gives
-/// up on a query once this share of the corpus has passed, or this many if that is more.
+/// up on a query once its survivors have taken the lanes of this share of the corpus, or this many
+/// table cells if that is more.
 const MOST_SURVIVING_SHARE: f64 = 0.125;
-const MOST_SURVIVORS_ANYWAY: usize = 256;
+const MOST_CELLS_ANYWAY: f64 = 32_768.0;
 /// If the sieve gives up on most of this many queries, the others go straight to the scan.
 const TRIAL_QUERIES: usize = 32;
 /// The most times that the radius widens in search of the nearest.
@@ -164,7 +165,10 @@ impl Index {
         wanted: Wanted,
         control: &Control,
     ) -> Result<Option<Vec<Hit>>> {
-        let allowance = (MOST_SURVIVING_SHARE * self.shape.count as f64) as usize;
+        let cells = (query.len() as f64 + 1.0) * (self.shape.mean_steps + 1.0);
+        let allowance =
+            (MOST_SURVIVING_SHARE * self.shape.count as f64).max(MOST_CELLS_ANYWAY / cells);
+        let mut batches_left = (allowance as usize).div_ceil(kernel.lanes);
         let mut hits = Hits::new(wanted);
         let mut radius = match wanted {
             Wanted::Within(radius) => radius,
@@ -173,10 +177,11 @@ impl Index {
         let (mut scored, mut distances) = (Vec::new(), vec![0.0; kernel.lanes]);
         for _ in 0..MOST_ROUNDS {
             let survivors = sieve.survivors(level, query.symbols, radius, control)?;
-            if survivors.len() > allowance.max(MOST_SURVIVORS_ANYWAY) {
-                break;
-            }
             let fresh: Vec<u32> = without(&survivors, &scored).collect();
+            let Some(left) = batches_left.checked_sub(fresh.len().div_ceil(kernel.lanes)) else {
+                break;
+            };
+            batches_left = left;
             for numbers in sieve.numbers(&fresh).chunks(kernel.lanes) {
                 let targets: Vec<_> =
                     numbers.iter().map(|&n| self.corpus.distinct.get(n as usize)).collect();

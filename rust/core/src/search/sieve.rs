@@ -27,6 +27,10 @@ const BUDGET: u8 = 254;
 const SLACK: f64 = 1.0 + 1e-9;
 /// A block is abandoned early, once all its bounds are over, and is asked after this many positions.
 const POSITIONS_AT_ONCE: usize = 12;
+/// A group's tables take a step for each position and shift. Beyond this many shifts, they are made
+/// only for a group that takes several times as long to score; otherwise length alone decides.
+const CHEAP_SHIFTS: usize = 16;
+const CHECKED_EVERY: usize = 256;
 
 type ByBucket<T> = [T; WIDTH];
 
@@ -158,12 +162,19 @@ impl Sieve {
             if spare < 0.0 {
                 continue;
             }
-            control.check()?;
             let round_trip = self.cheapest_deletion + self.cheapest_insertion;
             let stray = if round_trip > 0.0 { spare / round_trip } else { f64::INFINITY };
             let stray = (stray as usize).min(query.len() + group.length);
+            let shifts = query.len().min(surplus + deficit + 2 * stray + 1);
+            if shifts > CHEAP_SHIFTS.max(query.len() * group.places.len() / (4 * WIDTH)) {
+                survivors.extend(group.places.start as u32..group.places.end as u32);
+                continue;
+            }
             tables.clear();
             for position in 0..group.length {
+                if position % CHECKED_EVERY == 0 {
+                    control.check()?;
+                }
                 let end = query.len().min(position + surplus + stray + 1);
                 let mut cheapest = if deficit == 0 { inserted_and_offset } else { inserted };
                 for &pairing in &pairings[position.saturating_sub(deficit + stray).min(end)..end] {
