@@ -148,6 +148,9 @@ impl<'a> Tiling<'a> {
             (0..).zip(&target_order).for_each(|(rank, &number)| ranks[number as usize] = rank);
             ranks
         });
+        // The longest sequence meets all others as a query. As a target it would only meet itself,
+        // and make its whole batch as long.
+        target_order.pop_if(|last| ranks.is_some() && targets.groups.rows(*last).len() == 1);
         Ok(Self { job, lanes, block, queries, targets, query_order, target_order, ranks })
     }
 
@@ -157,17 +160,13 @@ impl<'a> Tiling<'a> {
     }
 
     fn count(&self) -> usize {
-        self.targets.len().div_ceil(self.lanes) * self.tiles_per_batch()
+        self.target_order.len().div_ceil(self.lanes) * self.tiles_per_batch()
     }
 
     fn pairs(&self) -> u64 {
-        let all = self.queries.len() as u64 * self.targets.len() as u64;
-        if self.ranks.is_none() {
-            return all;
-        }
-        let diagonal =
-            self.target_order.chunks(self.lanes).map(|batch| (batch.len() as u64).pow(2));
-        (all + diagonal.sum::<u64>()) / 2
+        let passed = |batch: usize| if self.ranks.is_some() { batch * self.lanes } else { 0 };
+        let batches = self.target_order.chunks(self.lanes).enumerate();
+        batches.map(|(at, batch)| (batch.len() * (self.queries.len() - passed(at))) as u64).sum()
     }
 
     fn visit(
@@ -177,7 +176,7 @@ impl<'a> Tiling<'a> {
         visit: &mut dyn FnMut(&Tile) -> Result<()>,
     ) -> Result<()> {
         let (batch, block) = (index / self.tiles_per_batch(), index % self.tiles_per_batch());
-        let end = self.targets.len().min((batch + 1) * self.lanes);
+        let end = self.target_order.len().min((batch + 1) * self.lanes);
         let targets = &self.target_order[batch * self.lanes..end];
         let block = self.query_order.chunks(self.block).nth(block);
         let (queries, in_row_order) = match block {
