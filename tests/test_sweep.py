@@ -142,6 +142,57 @@ def test_blocks_and_threads_do_not_change_the_result(mvad, mvdanes, mvad_sweep, 
     assert in_blocks.landmarks == mvad_sweep.landmarks
 
 
+def test_indel_costs_can_be_tried_a_few_at_a_time(mvad, mvdanes, mvad_sweep, monkeypatch):
+    monkeypatch.setattr(compute, "_COSTS_AT_ONCE", 49 * 40)
+    in_parts = idl.sweep(mvad, mvdanes, mvad_sweep.table.indel)
+    assert_allclose(in_parts.table, mvad_sweep.table, rtol=1e-12)
+
+
+def test_of_many_ties_the_first_are_reported():
+    rows = ["a" * count + "b" * (150 - count) for count in range(150)]
+    marks = idl.sweep(rows, CONSTANT, [1]).landmarks
+    assert (marks.hamming_from, marks.holdouts) == (1, tuple((0, row) for row in range(1, 101)))
+    marks = idl.sweep([*rows, "cd" * 75, "dc" * 75], CONSTANT, [1]).landmarks
+    assert (marks.hamming_from, marks.holdouts) == (150, ((150, 151),))
+
+
+@pytest.mark.parametrize("spells", [1200, 2400])
+def test_xts_is_left_out_where_it_overflows(spells):
+    rows = ["ab" * (spells // 2), "ba" * (spells // 2), "aa" * (spells // 2)]
+    result = idl.sweep(rows, CONSTANT, [0.5])
+    assert list(result.table) == ["indel", "hamming", "lcs", "mean", "displaced"]
+    assert result.table.lcs[0] == pytest.approx(1)
+    assert "no XTS column" in str(result)
+    with pytest.raises(ValueError, match=r"too large to square|more subsequences"):
+        idl.sweep(rows, CONSTANT, [0.5], against=[idl.XTS()])
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_scale_of_weights_and_distances_does_not_matter(scale):
+    rows, weights = ["ab", "ba", "bb", "aa"], np.array([1, 2, 4, 8])
+    plain, scaled = (
+        idl.sweep(idl.Sequences(rows, weights=each), CONSTANT, [1, 3], weighted=True).table
+        for each in (weights, scale * weights)
+    )
+    assert_allclose(scaled, plain, rtol=1e-12)
+    assert idl.correlate(scale * weights[:3], [1, 2, 4]) == pytest.approx(1)
+
+
+def test_an_open_model_sweeps_more_states_than_it_lists():
+    rows = [range(400), range(1, 401), range(500, 900)]
+    result = idl.sweep(rows, idl.Costs({(0, 500): 1}, default=2, indel=1, symmetric=True), [1, 500])
+    assert result.table["mean"].tolist() == pytest.approx(
+        [(2 + 799 + 800) / 3, (800 + 799 + 800) / 3]
+    )
+    assert (result.landmarks.lcs_up_to, result.landmarks.hamming_from) == (0.5, 400)
+
+
+def test_close_landmarks_share_a_label(mvad):
+    figure = idl.sweep(mvad[:40], idl.Costs.transition_rates(mvad), [0, 9]).plot()
+    (top,) = figure.axes[0].child_axes
+    assert [label.get_text() for label in top.get_xticklabels()][:2] == ["", "0.9756, 0.9997"]
+
+
 def test_a_shifted_pair_turns_to_hamming_at_four():
     result = idl.sweep(["PQRP", "QRPQ"], CONSTANT, [0.5, 1, 9])
     assert (result.table["mean"].tolist(), result.landmarks.hamming_from) == ([1, 2, 8], 4)

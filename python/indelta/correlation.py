@@ -65,8 +65,11 @@ def _pearson(a: NDArray[Any], b: NDArray[Any]) -> float:
     if not len(a) or a.min() == a.max() or b.min() == b.max():
         return math.nan
     means = np.array([[a.mean(dtype=np.float64)], [b.mean(dtype=np.float64)]])
+    # Counts of subsequences can be too large to square.
+    ranges = np.array([[float(each.max()) - float(each.min())] for each in (a, b)])
     products = np.zeros((2, 2))
     for start in range(0, len(a), _AT_ONCE):
         centred = np.stack((a[start : start + _AT_ONCE], b[start : start + _AT_ONCE])) - means
+        centred /= ranges
         products += centred @ centred.T
     return float(np.clip(products[0, 1] / np.sqrt(products.diagonal()).prod(), -1, 1))

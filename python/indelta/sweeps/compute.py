@@ -16,8 +16,8 @@ from indelta.costs.tables import Floats
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures import LCS, OM, XTS, Hamming, Measure
 from indelta.measures.base import require_measure
-from indelta.pairwise import naming_pairs
-from indelta.sweeps.curve import require_one_indel
+from indelta.pairwise import cdist, naming_pairs
+from indelta.sweeps.curve import checked_indels, require_one_indel
 from indelta.sweeps.landmarks import Landmarks
 from indelta.sweeps.result import DISPLACED, INDEL, MEAN, Sweep
 
@@ -30,6 +30,10 @@ Against: TypeAlias = Mapping[str, Measure] | Iterable[Measure] | None
 _BLOCK_ROWS = 4096
 # A variance this small beside the mean square is the rounding of a constant.
 _CONSTANT = 1e-12
+# The squares of distances up to this can be summed over any number of pairs.
+_LARGEST_DISTANCE = 1e140
+# Each indel cost has tables of its own, so under a large alphabet they are tried a few at a time.
+_COSTS_AT_ONCE = 2**22
 
 
 def sweep(
@@ -67,14 +71,17 @@ def sweep_on(
 ) -> Sweep:
     seqs = as_sequences(seqs)
     require_one_indel(costs)
-    grid = None if indels is None else _checked_indels(indels)
-    if not weighted:
-        seqs = Sequences(seqs, weights=np.ones(len(seqs)))
+    grid = None if indels is None else _checked_grid(indels)
+    weights = seqs.weights if weighted else np.ones(len(seqs))
+    # By a power of two, which rounds nothing, so that the products of weights stay in range.
+    seqs = Sequences(seqs, weights=np.ldexp(weights, -np.frexp(weights.max(initial=0))[1]))
     if np.count_nonzero(seqs.weights) < 2:
         raise ValueError("a sweep needs at least two sequences of positive weight")
     seqs = seqs if seqs.weights.all() else seqs[seqs.weights > 0]
     distinct = seqs.unique()[0]
     present = costs.among(distinct)
+    # An open model may price thousands of states with a table of a few.
+    compact = costs if len(costs.states) < len(present.states) else present
     blocks = triangle(distinct, _BLOCK_ROWS)
 
     mismatches = present.matrix[~np.eye(len(present.states), dtype=bool)]
@@ -83,7 +90,7 @@ def sweep_on(
     hamming_from = None
     holdouts: list[tuple[int, int]] = []
     if not no_hamming and distinct.encoded.is_discrete():
-        parts = runner.map(_holdouts, blocks, present, label="landmarks")
+        parts = runner.map(_holdouts, blocks, compact, label="landmarks")
         hamming_from, holdouts = _native.sweep.merge_holdouts(parts)
     elif not no_hamming:
         notes.append("There is no Hamming landmark: it is found in whole steps only.")
@@ -96,19 +103,21 @@ def sweep_on(
     )
 
     grid = landmarks.grid() if grid is None else grid
-    hamming = None if no_hamming else Hamming(present)
+    hamming = None if no_hamming else Hamming(compact)
+    named = _named(against, hamming)
+    if against is None and not _xts_is_in_range(distinct):
+        del named["xts"]
+        notes.append("There is no XTS column: the counts of subsequences are too large for floats.")
     weights = seqs.weights
     pairs = float(weights[1:] @ np.cumsum(weights[:-1]))
-    table = _table(runner, blocks, pairs, present, grid, _named(against, hamming), hamming)
+    table = _table(runner, blocks, pairs, compact, grid, named, hamming)
     return Sweep(table, landmarks, present, tuple(notes), len(seqs))
 
 
-def _checked_indels(indels: ArrayLike) -> Floats:
-    grid = np.array(indels, dtype=np.float64, ndmin=1)
+def _checked_grid(indels: ArrayLike) -> Floats:
+    grid = np.atleast_1d(checked_indels(indels))
     if grid.ndim != 1 or not grid.size:
         raise ValueError("indels must be a list of one or more numbers")
-    if (bad := grid[~np.isfinite(grid) | (grid < 0)]).size:
-        raise ValueError(f"indel costs must be finite and not negative, but one is {bad[0]}")
     return grid
 
 
@@ -117,6 +126,14 @@ def _why_no_hamming(seqs: Sequences, mismatches: Floats) -> str | None:
     if shortest != longest:
         return f"the sequences differ in length, from {shortest:g} to {longest:g}"
     return None if np.isfinite(mismatches).all() else "some substitutions cost infinity"
+
+
+def _xts_is_in_range(seqs: Sequences) -> bool:
+    """No two sequences are further apart than by way of the empty one."""
+    try:
+        return bool(cdist(seqs, [()], XTS(), workers=1, progress=False).max() < _LARGEST_DISTANCE)
+    except ValueError:
+        return False
 
 
 def _named(against: Against, hamming: Hamming | None) -> dict[str, Measure]:
@@ -147,10 +164,16 @@ def _table(
     # The native sums count the pairs below the first of these.
     others = list(dict.fromkeys([hamming or LCS(), *named.values()]))
     distinct_indels, places = np.unique(grid, return_inverse=True)
-    oms = [(indel, OM(costs.with_indel(indel))) for indel in distinct_indels.tolist()]
-    sums = np.sum(runner.map(_pair_sums, blocks, oms, others, label="sweep"), axis=0)
+    step = max(1, _COSTS_AT_ONCE // costs.by_class.substitution.size)
+    parts = []
+    for start in range(0, len(distinct_indels), step):
+        some = distinct_indels[start : start + step].tolist()
+        sums = np.sum(runner.map(_pair_sums, blocks, costs, some, others, label="sweep"), axis=0)
+        parts.append(sums.reshape(-1, 3 + len(others))[len(others) if start else 0 :])
     # Duplicates are at 0 under every measure: they add to the number of pairs, and to no sum.
-    means = sums.reshape(-1, 3 + len(others)) / pairs
+    means = np.concatenate(parts) / pairs
+    if not np.isfinite(means).all():
+        raise ValueError("some distances are infinite or too large to square, so none correlate")
     mean, square, below, products = means[:, 0], means[:, 1], means[:, 2], means[:, 3:]
     with np.errstate(invalid="ignore"):
         variance = square - mean**2
@@ -171,14 +194,14 @@ def _holdouts(run: _native.Run, block: Block, costs: Costs) -> tuple[float, list
 
 
 def _pair_sums(
-    run: _native.Run, block: Block, oms: list[tuple[float, OM]], others: list[Measure]
+    run: _native.Run, block: Block, costs: Costs, indels: list[float], others: list[Measure]
 ) -> Floats:
     rows, columns = block.sides[0], block.sides[-1]
     with naming_pairs(rows, columns):
         sums = _native.sweep.pair_sums(
-            oms[0][1].alphabet.corpora(*block.sides),
+            costs.alphabet.corpora(*block.sides),
             [rows.weights.tolist(), columns.weights.tolist()],
-            [(indel, om.engine) for indel, om in oms],
+            [(indel, OM(costs.with_indel(indel)).engine) for indel in indels],
             [(other.alphabet.corpora(*block.sides), other.engine) for other in others],
             run,
         )

@@ -35,9 +35,16 @@ class IndelCurve:
         return None if self.indels[-1] else (0.0, *self.breakpoints)[-1]
 
     def __call__(self, indel: ArrayLike) -> Floats:
-        lines = np.multiply.outer(np.asarray(indel, np.float64), self.indels) + self.substitutions
+        lines = np.multiply.outer(checked_indels(indel), self.indels) + self.substitutions
         lowest: Floats = lines.min(axis=-1)
         return lowest
+
+
+def checked_indels(indels: ArrayLike) -> Floats:
+    costs = np.array(indels, dtype=np.float64)
+    if (bad := costs[~np.isfinite(costs) | (costs < 0)]).size:
+        raise ValueError(f"indel costs must be finite and not negative, but one is {bad[0]}")
+    return costs
 
 
 def require_one_indel(costs: Costs) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import cycle
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,6 +19,8 @@ _TITLES = {"hamming": "Hamming", "lcs": "LCS", "xts": "XTS"}
 _SHADES = {"LCS": "0.88", "truncated matrix": "0.95", "full matrix": "1.0", "Hamming": "0.88"}
 # A regime narrower than this share of the axis has its name set upright.
 _ROOM_FOR_A_NAME = 0.2
+# Landmarks closer than this share of the axis have one label.
+_ROOM_FOR_A_NUMBER = 0.06
 
 
 def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> Figure:
@@ -40,21 +43,38 @@ def draw(correlations: pd.DataFrame, landmarks: Landmarks, ax: Axes | None) -> F
         ax.axvspan(start, stop, color=_SHADES[name], lw=0, zorder=0)
         ax.text(
             (start + stop) / 2,
-            0.42,
+            _clear_height(curves, start, stop, bottom),
             name[0].upper() + name[1:],
-            transform=ax.get_xaxis_transform(),
             rotation=0 if stop - start > _ROOM_FOR_A_NAME * end else 90,
             ha="center",
             va="center",
             color="0.3",
+            bbox={"facecolor": _SHADES[name], "lw": 0, "pad": 1},
+            zorder=1.5,
         )
     borders = [regime.start for regime in regimes[1:]]
     for border in borders:
         ax.axvline(border, color="0.55", lw=0.6, zorder=1)
-    ax.secondary_xaxis("top").set_xticks(borders, [f"{border:.3g}" for border in borders])
+    ax.secondary_xaxis("top").set_xticks(borders, _labels(borders, end))
 
     names = [_TITLES.get(name, str(name)).replace("$", r"\$") for name in curves.columns]
     ax.legend(lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=4, frameon=False)
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def _clear_height(curves: pd.DataFrame, start: float, stop: float, bottom: float) -> float:
+    """The middle of the widest band that no curve crosses in the middle of a regime."""
+    indels = np.linspace(start, stop, 31)[10:-10]
+    heights = np.array([np.interp(indels, curves.index, curves[name]) for name in curves])
+    edges = np.sort([bottom, *heights[np.isfinite(heights)], 1])
+    widest = np.diff(edges).argmax()
+    return float(edges[widest : widest + 2].mean())
+
+
+def _labels(borders: list[float], end: float) -> list[str]:
+    labels = [f"{border:.4g}" for border in borders]
+    for at in np.flatnonzero(np.diff(borders) < _ROOM_FOR_A_NUMBER * end):
+        labels[at : at + 2] = "", f"{labels[at]}, {labels[at + 1]}"
+    return labels
