@@ -65,6 +65,11 @@ def test_missing_is_priced_as_a_state():
         idl.pdist(kept, idl.OM(idl.Costs(2, "PQ", indel=1)))
 
 
+def test_a_set_cannot_label_a_matrix():
+    with pytest.raises(TypeError, match="no order"):
+        idl.Costs(PQ, {"P", "Q"})
+
+
 def test_a_state_without_a_price_is_located():
     frame = pd.DataFrame({"t1": [1, 2], "t2": [2, -99]}, index=["ann", "bo"])
     with pytest.raises(ValueError, match=r"-99.*'bo'.*'t2'"):

@@ -116,6 +116,16 @@ def test_the_radius_is_not_defeated_by_rounding():
     assert index.measure("aa", "bb") > 0.1 + 0.7
     assert index.radius_neighbors(["aa"], 0.1 + 0.7)[1][0].tolist() == [0]
     assert index.radius_neighbors(["aa"], 0.79999999)[1][0].tolist() == []
+    tenths = idl.Index(["b"], idl.OM(idl.Costs(0.7, indel=9)))
+    assert tenths.radius_neighbors(["a"], np.float32(0.7))[1][0].tolist() == [0]
+
+
+@pytest.mark.parametrize("radius", [5, 40])
+def test_long_sequences_under_narrow_and_wide_shifts(radius):
+    random = np.random.default_rng(0)
+    origins = random.integers(4, size=(20, 200))
+    rows = [origin[random.random(200) > loss] for origin in origins for loss in np.arange(15) / 50]
+    assert_equals_scan(idl.Index(rows, idl.Levenshtein()), rows[::17], radius, 3)
 
 
 def test_a_neighbouring_key_comes_strictly_first():
@@ -203,3 +213,31 @@ def test_the_command_searches_and_explains(command, tmp_path, name, content, opt
     hit = pd.read_csv(io.StringIO(output), dtype=str).squeeze()
     assert (status, hit.match_id, hit.match, float(hit.distance)) == (0, found, match, 1)
     assert hit.match_aligned.lower() == "ca-t"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "query"),
+    [
+        ("genes.fasta", ">a\nacgg\n>b\nacgu\n", "", "acgu"),
+        ("words.txt", "CAB\nCat\n", "--letter-case lower", "CAT"),
+        ("words.txt", "email\ne-mail\n", "", "e-mail"),
+        ("careers.txt", "A-B\nA-B-B\n", "--notation sts", "A-B-B"),
+        ("wide.csv", "t1,t2\nFE,FE\nFE,HE\n", "--columns t1:t2", "FE-HE"),
+        ("wide.csv", "t1,t2\nFE,HE\nFE,FE\n", "--columns t1:t2", "(FE,2)"),
+        ("codes.csv", "t1,t2\n2,2\n1,2\n", "--columns t1:t2", "12"),
+        ("codes.csv", "t1,t2\n2,2\n1,2\n", "--columns t1:t2", "1-2"),
+    ],
+)
+def test_queries_are_read_as_the_corpus_is(command, tmp_path, name, content, options, query):
+    (tmp_path / name).write_text(content)
+    (tmp_path / "queries").write_text(f"{query}\n")
+    for asking in [query], ["--queries", tmp_path / "queries"]:
+        _, output, _ = command("search", tmp_path / name, *asking, *options.split(), "--radius", 0)
+        assert pd.read_csv(io.StringIO(output)).match_id.tolist() in ([1], ["b"])
+
+
+def test_only_edit_distances_explain(command, tmp_path):
+    (tmp_path / "words.txt").write_text("cat\ncut\n")
+    for arguments in ("search", tmp_path / "words.txt", "--explain"), ("align", "cat", "cut"):
+        status, _, message = command(*arguments, "--measure", "xts")
+        assert (status, "needs --measure om" in message) == (2, True)

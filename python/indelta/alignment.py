@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["match", "substitute", "insert", "delete"]
+Alignable = OM | Hamming
 _KINDS: dict[str, Kind] = {"=": "match", "X": "substitute", "I": "insert", "D": "delete"}
 
 
@@ -173,7 +174,7 @@ def align(
         progress: Whether to show a bar. By default, long work does in a terminal or notebook.
     """
     measure = require_measure(measure)
-    if not isinstance(measure, OM | Hamming):
+    if not isinstance(measure, Alignable):
         raise TypeError(
             f"align takes OM, Levenshtein, LCS or Hamming, not {type(measure).__name__}"
         )

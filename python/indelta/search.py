@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Hashable
 from itertools import pairwise
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -167,6 +168,9 @@ class Index:
 
 
 def checked_radius(radius: float) -> float:
+    if not isinstance(radius, Real):
+        raise TypeError(f"the radius must be a number, not {radius!r}")
     if not radius >= 0:
         raise ValueError(f"the radius must be a number that is not negative, not {radius}")
-    return float(radius)
+    # A float32's 0.7 is meant as 0.7, though it lies below by more than the allowance for rounding.
+    return float(str(radius) if isinstance(radius, np.floating) else radius)

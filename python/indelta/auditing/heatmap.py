@@ -19,7 +19,11 @@ def heat_map(table: EffectiveCosts, verdict: str) -> Figure:
     labels += [OTHER] * (len(table.states) - len(own)) + [GAP] * table.gaps
     matrix, size = table.matrix, len(labels)
     side = min(max(0.3 * size, 3.5), 10)
-    figure, axes = plt.subplots(figsize=(side + 2, side + 1.6), layout="constrained")
+    margin = 0.08 * max(
+        map(len, labels), default=0
+    )  # inches, so that long labels leave the cells whole
+    width, height = side + margin + 1.9, side + margin + 1.2
+    figure, axes = plt.subplots(figsize=(width, height), layout="compressed")
     colours = plt.get_cmap("Blues").with_extremes(bad="0.8")
     largest = np.max(matrix, where=np.isfinite(matrix), initial=0) or 1
     image = axes.imshow(matrix, cmap=colours, vmin=0, vmax=largest, interpolation="nearest")

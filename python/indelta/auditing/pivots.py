@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.auditing.finite import TOLERANCE, sequence_at
-from indelta.costs.tables import Floats, checked_cost
+from indelta.costs.tables import Floats
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures import Measure
 from indelta.pairwise import cdist
+from indelta.search import checked_radius
 
 _OWN_QUERIES = 300
 _CELLS_AT_ONCE = 2**24
@@ -94,7 +95,7 @@ def pivot_loss(
         progress: Whether to show a bar. By default, long work does in a terminal or notebook.
     """
     corpus, random = as_sequences(seqs), np.random.default_rng(seed)
-    reach = checked_cost(radius, "radius") * (1 + TOLERANCE)
+    reach = checked_radius(radius) * (1 + TOLERANCE)
 
     def drawn(count: int) -> NDArray[np.int64]:
         return np.sort(random.choice(len(corpus), min(count, len(corpus)), replace=False))

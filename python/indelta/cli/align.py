@@ -10,6 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import indelta
+from indelta.alignment import Alignable
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
@@ -46,9 +47,10 @@ def align(
     else:
         seqs = reading.read(file)
         first, second = _rows(x, y, seqs, file)
-    alignment = indelta.align(
-        seqs[[first]], seqs[[second]], measure.build(seqs), **running.keywords()
-    )
+    chosen = measure.build(seqs)
+    if not isinstance(chosen, Alignable):
+        raise ValueError("an alignment needs --measure om, levenshtein, lcs or hamming")
+    alignment = indelta.align(seqs[[first]], seqs[[second]], chosen, **running.keywords())
     if output is not None or table:
         write_table(alignment.to_frame(), output)
     else:
@@ -59,8 +61,9 @@ def align(
 def _spelt(x: str | None, y: str | None, reading: Input) -> Sequences:
     if x is None or y is None:
         raise ValueError("give two sequences, or a file of them with --file")
+    unset = dataclasses.asdict(Input())
     for name, value in dataclasses.asdict(reading).items():
-        if value is not None and name not in ("notation", "separator"):
+        if value != unset[name] and name not in ("notation", "separator"):
             raise ValueError(f"--{name.replace('_', '-')} is for reading a --file")
     notation = reading.notation or ("sts" if reading.separator else "characters")
     return Sequences.from_text([x, y], notation, separator=reading.separator or "-", ids=["x", "y"])

@@ -11,12 +11,14 @@ import numpy as np
 from cyclopts import Parameter
 
 import indelta
-from indelta._files import whole_file
 from indelta.auditing import Audit
+from indelta.cli import _queries
+from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
 from indelta.data.matrices import read_matrix
+from indelta.data.writing import table_format
 from indelta.measures.base import Measure, Normalisable
 
 NOT_A_METRIC = 1
@@ -65,6 +67,10 @@ def audit(
         repair: Write the closure of the costs to this table, which --costs reads.
         plot: Draw the costs to this picture, with the offending entries marked.
     """
+    if plot is not None:
+        figure_format(plot)
+    if repair is not None:
+        table_format(repair)
     options: dict[str, Any] = {"seed": seed, **running.keywords()}
     limits: dict[str, Any] = {"sample": sample, "tolerance": tolerance, **options}
     if distances is None and file is not None and file.suffix.lower() == ".npy":
@@ -87,8 +93,8 @@ def audit(
             reports.append(indelta.audit(chosen, **_strings(letters, lengths), **limits))
         if seqs is not None:
             reports.append(indelta.audit(chosen, on=seqs, **limits))
-        if seqs is not None and pruning.radius is not None:
-            asked = None if pruning.queries is None else reading.read(pruning.queries)
+        if file is not None and seqs is not None and pruning.radius is not None:
+            asked = pruning.queries and _queries.from_file(pruning.queries, file, reading, seqs)
             search: dict[str, Any] = {"queries": asked, "pivots": pruning.pivots, **options}
             notes.append(indelta.pivot_loss(seqs, chosen, radius=pruning.radius, **search))
         if repair is not None or plot is not None:
@@ -141,8 +147,7 @@ def _write_costs(
     if (table := report.table) is None:
         raise ValueError("--repair and --plot need the costs of --measure om or hamming")
     if plot is not None:
-        with whole_file(plot) as scratch:
-            report.plot().savefig(scratch, format=plot.suffix[1:] or "png", dpi=150)
+        save_figure(report.plot(), plot, dpi=150)
     if repair is None:
         return []
     closure = table.costs.closure_report(gaps=table.gaps, **running.keywords())

@@ -11,11 +11,13 @@ from cyclopts import Parameter
 
 import indelta
 from indelta._run import running as watched
+from indelta.alignment import Alignable
+from indelta.cli import _queries
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
 from indelta.data import Sequences
-from indelta.data.writing import write_table
+from indelta.data.writing import table_format, write_table
 from indelta.search import checked_radius
 
 _DEFAULT_NEIGHBOURS = 5
@@ -38,8 +40,9 @@ def search(
 
     Args:
         corpus: A word list, a table with --text, a FASTA file or any other file of sequences.
-        words: The queries. Without any, the corpus is searched against itself.
-        queries: A file of queries, read like the corpus if it has the same suffix.
+        words: The queries; for a table of states, such as A-A-B or (A,2)-(B,1). Without any,
+            the corpus is searched against itself.
+        queries: A file of queries: one like the corpus, FASTA, or a query on each line.
         k: How many neighbours to give; 5 unless there is a radius.
         radius: Give every sequence within this distance.
         explain: Add the alignment of each hit.
@@ -49,13 +52,18 @@ def search(
         raise ValueError("give --nearest or --radius, not both")
     if words and queries is not None:
         raise ValueError("give the queries as words or with --queries, not both")
+    if output is not None:
+        table_format(output)
     seqs = reading.read(corpus)
-    asked = Sequences(list(words)) if words else seqs
+    asked = _queries.from_words(words, corpus, reading, seqs) if words else seqs
     if queries is not None:
-        asked = (reading if queries.suffix == corpus.suffix else Input()).read(queries)
+        asked = _queries.from_file(queries, corpus, reading, seqs)
     joins_itself = asked is seqs
 
-    index = indelta.Index(seqs, measure.build(seqs))
+    chosen = measure.build(seqs)
+    if explain and not isinstance(chosen, Alignable):
+        raise ValueError("--explain needs --measure om, levenshtein, lcs or hamming")
+    index = indelta.Index(seqs, chosen)
     if radius is None:
         usual = min(_DEFAULT_NEIGHBOURS, len(seqs) - joins_itself)
         extent: float = index.checked_k(usual if k is None else k, None if joins_itself else asked)

@@ -13,7 +13,7 @@ from indelta.cli._costs import CostOptions
 from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._running import Running
-from indelta.data.writing import write_table
+from indelta.data.writing import table_format, write_table
 
 _MOST_INDELS = 10_000
 
@@ -41,6 +41,8 @@ def sweep(
     """
     if plot is not None:
         figure_format(plot)
+    if output is not None:
+        table_format(output)
     grid = None if indels is None else _grid(indels)
     seqs = reading.read(file)
     weighted = reading.weight is not None
@@ -62,6 +64,8 @@ def _grid(text: str) -> list[float]:
         steps = int((stop - start) / step + 1e-9)
     except (ValueError, ArithmeticError):
         raise ValueError(f"--indels takes A,B,C or START:STOP:STEP, not {text!r}") from None
+    if steps < 0:
+        raise ValueError(f"--indels {text} never reaches its stop")
     if steps > _MOST_INDELS:
         raise ValueError(f"--indels {text} has {steps:,} steps; the limit is {_MOST_INDELS:,}")
     return [float(f"{indel:.12g}") for indel in start + step * np.arange(steps + 1)]

@@ -69,6 +69,8 @@ def labelled(matrix: Any, states: Iterable[Hashable] | None, kind: str) -> tuple
             f"a {kind} matrix without labels needs states=, in the order of its rows; "
             "guessing that order would give plausible but wrong distances"
         )
+    if isinstance(states, set | frozenset):
+        raise TypeError(f"a set has no order; list states= in that of the {kind} matrix's rows")
     labels = checked_states(states)
     try:
         values = np.array(matrix, dtype=np.float64)

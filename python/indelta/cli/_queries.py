@@ -1,0 +1,41 @@
+"""Queries, spelt as the sequences that they search were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from indelta.cli._input import Input
+from indelta.data import Sequences
+from indelta.data.fasta import parse_fasta
+from indelta.data.tables import File
+
+
+def from_words(words: Iterable[str], corpus: Path, reading: Input, seqs: Sequences) -> Sequences:
+    """`seqs` is what `reading` made of `corpus`."""
+    fold = {"lower": str.lower, "upper": str.upper}.get(reading.letter_case or "", str)
+    texts, notation, separator = list(map(fold, words)), reading.notation, reading.separator or "-"
+    if File(path=corpus, format=reading.format).kind == "fasta":
+        records = "".join(f">{row}\n{text}\n" for row, text in enumerate(texts))
+        return Sequences(parse_fasta(records, bool(reading.aligned))[0], missing="drop")
+    if reading.columns is None and reading.state is None:
+        notation = notation or "characters"
+    elif all(len(str(state)) == 1 for state in seqs.states):
+        texts = [
+            text if separator in text or "(" in text else separator.join(text) for text in texts
+        ]
+    return Sequences.from_text(texts, notation, separator=separator)
+
+
+def from_file(path: Path, corpus: Path, reading: Input, seqs: Sequences) -> Sequences:
+    """A file like the corpus, a FASTA file, or one with a query on each line."""
+    if path.suffix.lower() == corpus.suffix.lower():
+        return reading.read(path)
+    file = File(path=path)
+    if file.kind not in ("lines", None):
+        return Input().read(path)
+    with file.blamed():
+        lines = [text for line in file.text().splitlines() if (text := line.strip())]
+    if not lines or lines[0].startswith(">"):
+        return Input().read(path)
+    return from_words(lines, corpus, reading, seqs)
