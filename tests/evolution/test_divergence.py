@@ -5,7 +5,7 @@ import pickle
 import indelta as idl
 import numpy as np
 import pytest
-from evolution.reference import EXAMPLES, LOPSIDED, THREE_STATE
+from evolution.reference import EXAMPLES, LOPSIDED, THREE_STATE, cases
 from indelta import evolution as evo
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import squareform
@@ -31,7 +31,9 @@ def test_it_maximises_the_likelihood_of_both_directions(model):
 
 
 def test_it_is_an_ordinary_measure():
-    measure = pickle.loads(pickle.dumps(evo.Divergence(PROTEIN)))
+    used = evo.Divergence(PROTEIN)
+    used(KINASES[0], KINASES[1])
+    measure = pickle.loads(pickle.dumps(used))
     distances = idl.pdist(KINASES, measure, workers=2)
     assert distances.tolist() == [measure(x, y) for x, y in itertools.combinations(KINASES, 2)]
     assert np.array_equal(idl.cdist(list(KINASES), KINASES, measure), squareform(distances))
@@ -76,10 +78,42 @@ def test_unrelated_sequences_are_saturated(hmm):
     strangers = [
         pair.ancestor for pair in evo.simulate_pairs(LOPSIDED, 0, hmm.substitution, pairs=20)
     ]
-    table = evo.Divergence(hmm).table(strangers)
+    assert 0.9 < evo.Divergence(hmm).table(strangers).saturated.mean() < 0.99
+    table = evo.Divergence(hmm, min_evidence=3).table(strangers)
     assert table.saturated.mean() > 0.95
     assert np.all(np.isinf(table.t) == table.saturated)
     assert not evo.Divergence(hmm, min_evidence=None).table(strangers[:5]).saturated.all()
+
+
+def test_a_run_of_unknown_bases_is_not_close_to_everything():
+    assert evo.Divergence(DNA)("N" * 100, "ACGT" * 25) == np.inf
+
+
+@pytest.mark.parametrize(("hmm", "family"), [(PROTEIN, "pkinase"), (DNA, "made1")])
+def test_real_families_keep_their_likeliest_times(hmm, family):
+    distances = idl.pdist(idl.read(EXAMPLES / f"{family}.fasta"), evo.Divergence(hmm))
+    assert np.isfinite(distances).all()
+
+
+@pytest.mark.parametrize(
+    ("hmm", "length", "t"),
+    [(DNA, 20, 0.3), (DNA, 60, 0.5), (DNA, 300, 0.8), (PROTEIN, 20, 1), (PROTEIN, 150, 2)],
+)
+def test_short_or_distant_relatives_keep_their_likeliest_times(hmm, length, t):
+    pairs = evo.simulate_pairs(evo.HOMSTRAD, t, hmm.substitution, length=length, pairs=100, seed=5)
+    found, likeliest = (
+        np.array([measure(pair.ancestor, pair.descendant) for pair in pairs])
+        for measure in (evo.Divergence(hmm), evo.Divergence(hmm, min_evidence=None))
+    )
+    assert np.sum(found == likeliest) >= 98
+
+
+def test_reference_pairs_keep_their_likeliest_times():
+    for process, _, case in cases("forward_h20"):
+        if len(case["ancestor"]) >= 20:
+            hmm = evo.PairHMM(evo.H20(process), evo.HKY(case["hky_kappa"], case["pi_ACGT"]))
+            pair = case["ancestor"], case["descendant"]
+            assert evo.Divergence(hmm)(*pair) == evo.Divergence(hmm, min_evidence=None)(*pair) < 1
 
 
 def test_beyond_max_time_is_saturated():

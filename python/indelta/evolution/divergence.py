@@ -40,13 +40,14 @@ class Divergence(Measure):
 
     A saturated pair is at an infinite distance. That is one which is likeliest at `max_time`, or
     whose residues favour kinship over chance by log odds below `min_evidence` (and below 0.05 a
-    residue, for short sequences). None asks for no evidence.
+    residue, for short sequences). The default is a likelihood-ratio test at the 5% level, and None
+    asks for no evidence.
     """
 
     hmm: PairHMM
     _: KW_ONLY
     max_time: float = MAX_TIME
-    min_evidence: float | None = 3.0
+    min_evidence: float | None = 1.35
 
     def __post_init__(self) -> None:
         require_hmm(self.hmm)

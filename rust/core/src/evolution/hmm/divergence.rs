@@ -111,9 +111,6 @@ impl Timeline {
         if best == high || log_odds(high)? > peak - FLAT {
             return at_bound(f64::INFINITY);
         }
-        if best == low {
-            return at_bound(0.0);
-        }
         // Similar lengths alone give unrelated sequences a finite peak. Their odds are at most 1.
         let needed =
             question.min_evidence.min(EVIDENCE_PER_RESIDUE * x.len().min(y.len()) as f64) + FLAT;
@@ -122,6 +119,9 @@ impl Timeline {
             if peak - score(Machine { odds: &chance, ..self.machine_at(best, space) })? < needed {
                 return at_bound(f64::INFINITY);
             }
+        }
+        if best == low {
+            return at_bound(0.0);
         }
         let mut standard_error = f64::NAN;
         if question.with_error {
