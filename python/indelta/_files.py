@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 
 @contextmanager
@@ -30,3 +32,13 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def text_output(path: str | os.PathLike[str] | None) -> Iterator[TextIO]:
+    """A whole file of UTF-8, or standard output."""
+    if path is None:
+        yield sys.stdout
+    else:
+        with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            yield file

@@ -45,6 +45,14 @@ def test_fasta_as_people_have_it(command, tmp_path):
     assert command("evolve", "distance", other) == command("evolve", "distance", plain)
 
 
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
+def test_compressed_output_reads_back(command, tmp_path, suffix):
+    file = tmp_path / f"pairs.fasta{suffix}"
+    assert command("evolve", "simulate", "-t", 0.1, "-o", file)[0] == 0
+    [pair] = evo.simulate_pairs(evo.HOMSTRAD, 0.1)
+    assert ["".join(row) for row in idl.read(file)] == [pair.ancestor, pair.descendant]
+
+
 def test_proteins_are_recognised(command, tmp_path):
     kinases = idl.read(EXAMPLES / "pkinase.fasta")[:2]
     output = command("evolve", "distance", fasta(tmp_path / "k.fa", kinases), "--write", "pairs")[1]

@@ -5,15 +5,13 @@ from __future__ import annotations
 import csv
 import io
 import os
-import sys
 from collections.abc import Hashable
-from contextlib import ExitStack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from indelta import _native
-from indelta._files import whole_file
+from indelta._files import text_output
 from indelta.data import Sequences
 from indelta.data.writing import as_text
 from indelta.measures import Measure
@@ -32,11 +30,7 @@ def write_square(
     """Writes to `path`, or to standard output, a strip of rows at a time."""
     labels = [_field(label) for label in seqs.ids.tolist()]
     header = ",".join(["id", *labels]) + "\n"
-    with ExitStack() as stack:
-        stream = sys.stdout
-        if path is not None:
-            scratch = stack.enter_context(whole_file(path))
-            stream = stack.enter_context(scratch.open("w", encoding="utf-8", newline=""))
+    with text_output(path) as stream:
         for rows, strip in in_strips(
             (seqs, seqs), measure, distance_type(dtype), workers, progress
         ):

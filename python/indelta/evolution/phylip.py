@@ -11,7 +11,7 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from indelta._files import whole_file
+from indelta._files import text_output
 from indelta.evolution.checks import number
 
 # Blanks end a name, and the rest have meanings in the Newick tree that the names go into.
@@ -48,6 +48,7 @@ def write_phylip(
             raise ValueError(
                 f"{first} and {second} are saturated ({len(endless) // 2:,} such pairs), "
                 "and PHYLIP has no infinity; leave sequences out, "
+                "ask for less evidence of kinship (--min-evidence), "
                 "or give a number to write as saturated= (--saturated)"
             )
         matrix = np.where(np.isinf(matrix), number("saturated", saturated), matrix)
@@ -58,7 +59,7 @@ def write_phylip(
             stream.write(f"{label:<10}" + " %.8f" * size % tuple(row.tolist()) + "\n")
 
     if isinstance(file, str | os.PathLike):
-        with whole_file(file) as scratch, scratch.open("w", encoding="utf-8") as stream:
+        with text_output(file) as stream:
             write(stream)
     else:
         write(file)

@@ -12,7 +12,8 @@ from cyclopts import Parameter
 from indelta import evolution as evo
 from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._running import Running
-from indelta.cli.evolve.options import Numbers, Output, Rates, Substitutions, write_fasta
+from indelta.cli.evolve.fasta import write_fasta
+from indelta.cli.evolve.options import Numbers, Output, Rates, Substitutions
 from indelta.data.writing import write_table
 from indelta.evolution.comparison import APPROXIMATIONS, model_named
 
@@ -163,5 +164,5 @@ def compare(
         **running.keywords(),
     )
     if plot is not None:
-        save_figure(result.plot(), plot, dpi=150)
+        save_figure(result.plot(), plot, dpi=200)
     write_table(result.table, output)

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, TextIO
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from indelta import evolution as evo
-from indelta._files import whole_file
 
 Output = Annotated[Path | None, Parameter(alias="-o")]
 Flag = Annotated[bool, Parameter(negative=())]
-Pairing = Literal["consecutive", "first", "all"]
 Numbers = Annotated[list[float], Parameter(consume_multiple=True)]
 
 
@@ -72,17 +67,3 @@ _OPTIONS: dict[str, tuple[set[str], set[str]]] = {
     "lg": (set(), {"frequencies"}),
     "wag": (set(), {"frequencies"}),
 }
-
-
-@contextmanager
-def text_output(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-    else:
-        with whole_file(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-            yield file
-
-
-def write_fasta(records: Iterable[tuple[object, object]], path: Path | None) -> None:
-    with text_output(path) as file:
-        file.writelines(f">{name}\n{residues}\n" for name, residues in records)

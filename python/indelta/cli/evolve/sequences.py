@@ -11,18 +11,11 @@ from cyclopts import Parameter
 
 import indelta
 from indelta import evolution as evo
-from indelta._files import whole_file
+from indelta._files import text_output
 from indelta.cli._running import Running
 from indelta.cli._square import write_square
-from indelta.cli.evolve.options import (
-    Flag,
-    Output,
-    Pairing,
-    Rates,
-    Substitutions,
-    text_output,
-    write_fasta,
-)
+from indelta.cli.evolve.fasta import Pairing, is_protein, paired, read_fasta, write_fasta
+from indelta.cli.evolve.options import Flag, Output, Rates, Substitutions
 from indelta.data import Sequences
 from indelta.data.writing import write_table
 from indelta.evolution.comparison import model_named
@@ -60,7 +53,7 @@ def distance(
             standard errors. By default the suffix decides: .csv, .phy or .npy.
         saturated: The number that PHYLIP gets for a saturated pair. Elsewhere it is inf.
         max_time: A pair that is likeliest at this time is saturated.
-        min_evidence: So is one whose log odds of kinship are below this.
+        min_evidence: So is one whose log odds of kinship are below this; none drops that test.
         model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF.
     """
     form = write or ("matrix" if output is None else _FORMATS.get(output.suffix.lower()))
@@ -70,7 +63,7 @@ def distance(
         raise ValueError("--write npy needs a file, as in -o distances.npy")
     if saturated is not None and form != "phylip":
         raise ValueError("--saturated is for PHYLIP alone; other formats hold inf")
-    seqs = _read(file)
+    seqs = read_fasta(file)
     measure = evo.Divergence(
         _hmm(model, rates, substitutions, seqs), max_time=max_time, min_evidence=min_evidence
     )
@@ -78,9 +71,8 @@ def distance(
         write_table(measure.table(seqs, **running.keywords()), output)
     elif form == "matrix":
         write_square(seqs, measure, output, dtype="float64", **running.keywords())
-    elif form == "npy" and output is not None:
-        with whole_file(output) as scratch, scratch.open("wb") as stream:
-            np.save(stream, indelta.pdist(seqs, measure, **running.keywords()))
+    elif form == "npy":
+        indelta.pdist(seqs, measure, out=output, **running.keywords())
     else:
         with text_output(output) as text:
             evo.write_phylip(
@@ -114,8 +106,8 @@ def align(
         output: The file to write; by default, standard output.
         model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF.
     """
-    seqs = _read(file)
-    ancestors, descendants = _paired(seqs, pairs)
+    seqs = read_fasta(file)
+    ancestors, descendants = paired(seqs, pairs)
     hmm = _hmm(model, rates, substitutions, seqs)
     alignments = hmm.align_pairs(ancestors, descendants, t, method=method, **running.keywords())
     records: list[tuple[object, object]] = []
@@ -150,8 +142,8 @@ def fit(
         output: The table's file; by default, CSV on standard output.
         model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF; with --aligned, also Exact.
     """
-    seqs = _read(file, aligned)
-    ancestors, descendants = _paired(seqs, pairs)
+    seqs = read_fasta(file, aligned)
+    ancestors, descendants = paired(seqs, pairs)
     if aligned:
         kind = type(model_named(model)(rates.process()))
         if kind is evo.MLH04:
@@ -161,7 +153,7 @@ def fit(
                 f"{ancestors.ids[row]} and {descendants.ids[row]} differ in length, "
                 "so they are not aligned"
             )
-        substitution = substitutions.model(protein=_is_protein(seqs)) if t is None else None
+        substitution = substitutions.model(protein=is_protein(seqs)) if t is None else None
         result = evo.fit_alignments(
             zip(ancestors, descendants, strict=True),
             t,
@@ -183,38 +175,10 @@ def fit(
     print(summary, file=sys.stderr)
 
 
-def _read(file: Path, aligned: bool = False) -> Sequences:
-    return indelta.read(file, format="fasta", aligned=aligned)
-
-
-def _paired(seqs: Sequences, pairing: Pairing) -> tuple[Sequences, Sequences]:
-    count = len(seqs)
-    if count < 2:
-        raise ValueError("a pair needs two sequences, and the file has fewer")
-    if pairing == "consecutive":
-        if count % 2:
-            raise ValueError(
-                f"{count:,} sequences do not fall into consecutive pairs; "
-                "give --pairs first or --pairs all"
-            )
-        return seqs[::2], seqs[1::2]
-    rows, columns = np.triu_indices(count if pairing == "all" else 1, 1, count)
-    return seqs[rows], seqs[columns]
-
-
 def _hmm(name: str, rates: Rates, substitutions: Substitutions, seqs: Sequences) -> evo.PairHMM:
     model = model_named(name)(rates.process())
     if not isinstance(model, evo.ThreeStateModel):
         raise ValueError(
             f"{model.name} is not a pair HMM, so it cannot sum over alignments; H20 is the closest"
         )
-    return evo.PairHMM(model, substitutions.model(protein=_is_protein(seqs)))
-
-
-def _is_protein(seqs: Sequences) -> bool:
-    """Most amino acids are also codes for ambiguous bases, but DNA is mostly unambiguous."""
-    counts = dict(
-        zip(seqs.states, np.bincount(seqs.encoded.codes, minlength=len(seqs.states)), strict=True)
-    )
-    telling = sum(count for state, count in counts.items() if state not in ("-", "N", "X", "?"))
-    return bool(sum(counts.get(base, 0) for base in "ACGTU") < 0.75 * telling)
+    return evo.PairHMM(model, substitutions.model(protein=is_protein(seqs)))

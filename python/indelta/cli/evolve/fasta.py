@@ -1,0 +1,56 @@
+"""The FASTA files of the `evolve` commands, and the pairs in them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+import indelta
+from indelta._files import whole_file
+from indelta.data import Sequences
+from indelta.data.tables.text import COMPRESSED
+
+Pairing = Literal["consecutive", "first", "all"]
+
+
+def read_fasta(file: Path, aligned: bool = False) -> Sequences:
+    return indelta.read(file, format="fasta", aligned=aligned)
+
+
+def paired(seqs: Sequences, pairing: Pairing) -> tuple[Sequences, Sequences]:
+    count = len(seqs)
+    if count < 2:
+        raise ValueError("a pair needs two sequences, and the file has fewer")
+    if pairing == "consecutive":
+        if count % 2:
+            raise ValueError(
+                f"{count:,} sequences do not fall into consecutive pairs; "
+                "give --pairs first or --pairs all"
+            )
+        return seqs[::2], seqs[1::2]
+    rows, columns = np.triu_indices(count if pairing == "all" else 1, 1, count)
+    return seqs[rows], seqs[columns]
+
+
+def is_protein(seqs: Sequences) -> bool:
+    """Most amino acids are also codes for ambiguous bases, but DNA is mostly unambiguous."""
+    counts = dict(
+        zip(seqs.states, np.bincount(seqs.encoded.codes, minlength=len(seqs.states)), strict=True)
+    )
+    telling = sum(count for state, count in counts.items() if state not in ("-", "N", "X", "?"))
+    return bool(sum(counts.get(base, 0) for base in "ACGTU") < 0.75 * telling)
+
+
+def write_fasta(records: Iterable[tuple[object, object]], path: Path | None) -> None:
+    """Writes to `path`, compressed if its name says so, or to standard output."""
+    lines = (f">{name}\n{residues}\n" for name, residues in records)
+    if path is None:
+        sys.stdout.writelines(lines)
+        return
+    opener = COMPRESSED.get(path.suffix.lower(), open)
+    with whole_file(path) as scratch, opener(scratch, "wt", encoding="utf-8") as file:
+        file.writelines(lines)
