@@ -101,6 +101,12 @@ def test_posteriors_are_calibrated():
     assert right == pytest.approx(expected, rel=0.02)
 
 
+@pytest.mark.parametrize("method", ["posterior", "viterbi"])
+def test_two_spellings_of_a_residue_match(method):
+    alignment = DNA.align("gau-uacagg", "GATTACAGC", 0.1, method=method)
+    assert (alignment.x, alignment.cigar) == ("gauuacagg", "8=1X")
+
+
 def test_alignments_are_of_the_usual_type():
     alignment = DNA.align("gat-tacagg", "gattacagg")
     assert isinstance(alignment, idl.Alignment)

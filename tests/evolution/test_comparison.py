@@ -120,3 +120,10 @@ def test_bad_commands(command, arguments, words):
     status, output, messages = command("evolve", *arguments)
     assert (status, output, messages.count("\n")) == (2, "", 1)
     assert words in messages
+
+
+def test_two_models_of_one_kind_both_get_rows():
+    models = [evo.H20, lambda _: evo.H20(evo.GGI(1, 1, 0.5, 0.5))]
+    table = evo.compare(evo.HOMSTRAD, 1, models, max_length=10).table
+    assert table.model.tolist() == ["Exact", "H20", "H20 (2)"]
+    assert table.bits[1] < 0.001 < table.bits[2]

@@ -50,7 +50,7 @@ def test_threads_do_not_change_the_result():
     ("model", "t", "max_length"),
     [
         (evo.Exact(BENCHMARK), 2, 1000),
-        (evo.Exact(BENCHMARK), 1e300, 5),
+        (evo.Exact(BENCHMARK), 1e90, 5),
         (evo.Exact(evo.GGI(1, 1, 0.9999, 0.9999)), 1, 5),
         (evo.Exact(BENCHMARK, max_seconds=0.001), 0.5, 100),
         (evo.MLH04(BENCHMARK), 1, 10**6),
@@ -154,3 +154,8 @@ def test_statistics_keep_the_digits_of_rare_gaps():
     process, deleted, inserted = evo.GGI(0.1, 0.2, 0, 0), [30, 0, 12], [0, 25, 12]
     found = evo.Exact(process).statistics(deleted, inserted, 0.5).probability
     assert_allclose(np.log(found), evo.TKF91(process).log_gap(deleted, inserted, 0.5), atol=1e-6)
+
+
+def test_statistics_of_a_vast_gap_are_refused_at_once():
+    with pytest.raises(ValueError, match="cannot follow a gap of 1000000 deleted"):
+        evo.Exact(evo.HOMSTRAD).statistics(10**6, 10**6, 1)

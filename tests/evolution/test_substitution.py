@@ -80,3 +80,15 @@ def test_a_chain_need_not_be_reversible():
 def test_bad_models(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_a_vanishing_frequency_is_refused():
+    with pytest.raises(ValueError, match="frequency below"):
+        evo.HKY(2, [1e-320, 1, 1, 1])
+
+
+def test_very_long_times_reach_equilibrium():
+    model = evo.LG()
+    matrices = model.probabilities([0, 1e3, 1e10, 1e18, 1e99])
+    assert_allclose(matrices[0], np.eye(20))
+    assert_allclose(matrices[1:], np.broadcast_to(model.frequencies, (4, 20, 20)), rtol=1e-12)

@@ -165,7 +165,7 @@ def test_reversibility_is_detailed_balance(parameters, expected):
         (
             lambda: evo.H20(BENCHMARK).transitions([1, -2]),
             ValueError,
-            "t must be at least 0 and finite, not -2",
+            "t must be at least 0 and below .*, not -2",
         ),
         (lambda: evo.H20(BENCHMARK).transitions(1e30), ValueError, "past saturation"),
         (lambda: evo.H20(BENCHMARK).gaps(1, -1), ValueError, "max_length must be at least 0"),
@@ -178,3 +178,15 @@ def test_reversibility_is_detailed_balance(parameters, expected):
 def test_bad_input(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("model", [evo.H20, evo.CIM, evo.TKF92])
+def test_the_unit_of_time_does_not_matter(model):
+    usual, slow = model(BENCHMARK), model(evo.GGI(1e-50, 1e-50, 0.5, 0.5))
+    units = np.array([1e50, 1e50, 1, 1, 1e-50])[:, None, None]
+    assert_allclose(slow.jacobian(1e50) / units, usual.jacobian(1), atol=1e-9)
+
+
+def test_the_least_rate_is_as_good_as_none():
+    least, none = (evo.H20(evo.GGI(lam, 1, 0.5, 0.5)).gaps(1, 5) for lam in (1e-320, 0))
+    assert_allclose(least, none, atol=1e-11)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from typing import TypeAlias
 
@@ -12,15 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float64]
 
 _LARGEST_COUNT = 2**48
+# No product of a rate, a time and a mean length can overflow.
+_HUGE = 1e100
 
 
-def number(name: str, value: float, *, below: float = math.inf, positive: bool = False) -> float:
+def number(name: str, value: float, *, below: float = _HUGE, positive: bool = False) -> float:
     if not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 <= value < below or (positive and value == 0):
+    with np.errstate(over="ignore"):  # a narrow NumPy float takes `below` for infinity
+        inside = 0 <= value < below
+    if not inside or (positive and value == 0):
         lower = "above 0" if positive else "at least 0"
-        upper = "finite" if below == math.inf else f"below {below:g}"
-        raise ValueError(f"{name} must be {lower} and {upper}, not {value}")
+        raise ValueError(f"{name} must be {lower} and below {below:g}, not {value}")
     return float(value)
 
 
@@ -38,9 +40,9 @@ def amounts(name: str, values: ArrayLike) -> Floats:
     if np.asarray(values).dtype.kind not in "iuf":
         raise TypeError(f"{name} must be a number or numbers, not {values!r}")
     array = np.array(values, dtype=np.float64)
-    wrong = ~(np.isfinite(array) & (array >= 0))
+    wrong = ~((array >= 0) & (array < _HUGE))
     if wrong.any():
-        raise ValueError(f"{name} must be at least 0 and finite, not {array[wrong][0]}")
+        raise ValueError(f"{name} must be at least 0 and below {_HUGE:g}, not {array[wrong][0]}")
     return array
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -162,7 +163,8 @@ def compare(
             true = np.array([simulate(setting, time, max_length).frequencies for time in times])
         tables = {truth.capitalize(): true}
         for model in (make(setting) for make in makers):
-            tables[model.name] = model.gaps(times, max_length, workers=workers, progress=progress)
+            table = model.gaps(times, max_length, workers=workers, progress=progress)
+            tables[_unused(model.name, tables)] = table
         for index, time in enumerate(times):
             for name, table in tables.items():
                 scores = {
@@ -171,6 +173,12 @@ def compare(
                 }
                 rows.append({**dataclasses.asdict(setting), "t": time, "model": name, **scores})
     return Comparison(pd.DataFrame(rows), tuple(vary or ["t"]))
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    """Two models may be of one kind, with different parameters."""
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(own for own in itertools.chain([name], numbered) if own not in taken)
 
 
 def _settings(process: GGI, t: ArrayLike, vary: Mapping[str, ArrayLike]) -> dict[GGI, list[float]]:

@@ -12,7 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.evolution.checks import Floats
-from indelta.evolution.models import Number, Rows, ThreeStateModel, bernoulli
+from indelta.evolution.models import (
+    LEAST_UNIT,
+    NEAR_ZERO,
+    Number,
+    Rows,
+    ThreeStateModel,
+    bernoulli,
+    bernoulli_series,
+)
 
 # Times are in units in which one residue per residue is inserted or deleted.
 _START = 1e-14  # the equations are singular at 0
@@ -29,7 +37,7 @@ class _DifferentialModel(ThreeStateModel):
 
     @classmethod
     def _rows(cls, lam: Number, mu: Number, x: Number, y: Number, t: Floats) -> Rows:
-        turnover = float(np.real(lam / (1 - x) + mu / (1 - y))) or 1.0
+        turnover = max(float(np.real(lam / (1 - x) + mu / (1 - y))), LEAST_UNIT)
         parameters = lam / turnover, mu / turnover, x, y
         times = t.ravel() * turnover
         latest = times.max(initial=1.0)
@@ -108,11 +116,11 @@ def _solve(
 def _renewal(rate: Number, t: float) -> Number:
     """`rate / expm1(rate·t)`: a flow of residues, per residue that has built up in a gap."""
     z = rate * t
-    if isinstance(z, complex) and abs(z) < 1e-2:
-        return (1 - z / 2 + z**2 / 12 - z**4 / 720 + z**6 / 30240) / t
+    if abs(z) < NEAR_ZERO:
+        return bernoulli_series(z) / t
     if z.real > 700:
         return 0.0
-    return rate / (np.expm1(z).item() if isinstance(z, complex) else math.expm1(z)) if z else 1 / t
+    return rate / (np.expm1(z).item() if isinstance(z, complex) else math.expm1(z))
 
 
 class H20(_DifferentialModel):

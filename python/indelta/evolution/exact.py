@@ -16,6 +16,7 @@ from indelta.evolution.models import GapModel
 
 _FINEST_TOLERANCE = 1e-13
 _FEW_EVENTS = 16
+_MOST_CELLS = 10**7
 _RARE_GAP_ERROR = 1e-7
 
 
@@ -86,7 +87,7 @@ class _GapEquation(GapModel):
         workers: int | None,
         progress: bool | None,
     ) -> Floats:
-        if len(times) * width**2 > 10**7:
+        if len(times) * width**2 > _MOST_CELLS:
             raise ValueError(
                 f"the gap equation cannot give {len(times)} tables of gaps up to {width - 1}; "
                 "ask for shorter gaps or fewer times, or use H20 or a simulation"
@@ -121,6 +122,11 @@ class Exact(_GapEquation):
         Even very rare gaps get about seven digits. An impossible gap has expectations of NaN.
         """
         d, n, times = gap_list(deleted, inserted, t)
+        for long in np.flatnonzero((d + 1.0) * (n + 1.0) > _MOST_CELLS):
+            raise ValueError(
+                f"the gap equation cannot follow a gap of {d.flat[long]} deleted and "
+                f"{n.flat[long]} inserted residues; use H20"
+            )
         rough = H20(self.process).log_gap(d, n, times)
         rarest = np.exp(rough[np.isfinite(rough)].min(initial=0))
         request = _Request(

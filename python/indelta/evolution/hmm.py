@@ -185,12 +185,12 @@ class PairHMM:
         if method == "viterbi":
             likeliest = self._each(pairs, times, native.Machines.likeliest_paths, workers, progress)
             return [
-                Alignment(*pairs.residues_of(pair), _path(columns), distance=-log)
+                Alignment(*pairs.residues_of(pair), pairs.path(pair, columns), distance=-log)
                 for pair, (columns, log) in enumerate(chain(*likeliest))
             ]
         accurate = self._each(pairs, times, native.Machines.most_accurate_paths, workers, progress)
         return [
-            Alignment(*pairs.residues_of(pair), _path(columns), costs=doubts)
+            Alignment(*pairs.residues_of(pair), pairs.path(pair, columns), costs=doubts)
             for pair, (columns, doubts) in enumerate(chain(*accurate))
         ]
 
@@ -244,10 +244,6 @@ class PairHMM:
                 )
                 results.append(task(machines, pairs.native(part), run))
         return results
-
-
-def _path(columns: bytes) -> str:
-    return columns.translate(bytes.maketrans(bytes(range(3)), b"MID")).decode()
 
 
 def require_hmm(hmm: PairHMM) -> PairHMM:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from indelta._memory import allocate
 from indelta._native import evolution as native
 from indelta._run import running
 from indelta.evolution.checks import Floats, amounts, count, gap_list
@@ -19,6 +20,9 @@ from indelta.evolution.process import GGI, require_process
 Number: TypeAlias = Any
 Rows: TypeAlias = Sequence[Sequence[Number]]
 _IMAGINARY_STEP = 1e-40
+# Slower processes are measured in this unit, so that the step does not underflow.
+LEAST_UNIT = 1e-200
+NEAR_ZERO = 1e-2
 
 # For each of lam, mu, x and y, the one that stands for it in a fit; None holds it at 0.
 Sources: TypeAlias = tuple[int | None, ...]
@@ -74,13 +78,16 @@ class ThreeStateModel(GapModel):
     def jacobian(self, t: ArrayLike) -> Floats:
         """The derivatives of `transitions(t)` by lam, mu, x, y and t: `[parameter, from, to]`."""
         times = amounts("t", t)
-        nudged = np.array(self.process.parameters) + 1j * _IMAGINARY_STEP * np.eye(4)
-        lam, mu, x, y = (
-            self._matrices(row.tolist(), times).imag / _IMAGINARY_STEP for row in nudged
-        )
-        # Time only ever appears in lam·t and mu·t.
         if np.any(times == 0):
             raise ValueError("the derivatives need t above 0")
+        unit = np.clip(self.process.lam + self.process.mu, LEAST_UNIT, 1)
+        steps = _IMAGINARY_STEP * np.array([unit, unit, 1, 1])
+        nudged = np.array(self.process.parameters) + 1j * np.diag(steps)
+        lam, mu, x, y = (
+            self._matrices(row.tolist(), times).imag / step
+            for row, step in zip(nudged, steps, strict=True)
+        )
+        # Time only ever appears in lam·t and mu·t.
         by_time = (self.process.lam * lam + self.process.mu * mu) / times[..., None, None]
         return np.stack([lam, mu, x, y, by_time], axis=-3)
 
@@ -94,7 +101,7 @@ class ThreeStateModel(GapModel):
     def _gaps(
         self, times: Floats, width: int, workers: int | None, progress: bool | None
     ) -> Floats:
-        tables = np.empty((len(times), width, width))
+        tables = allocate((len(times), width, width), np.dtype(np.float64), "lower max_length")
         with running(workers, progress, self.name) as run:
             native.fill_gaps(self.transitions(times), tables, run)
         return tables
@@ -113,8 +120,12 @@ class ThreeStateModel(GapModel):
 
 def bernoulli(z: Number) -> Number:
     """`z / expm1(z)`, with its derivative intact near 0 and no overflow."""
-    small = np.abs(z) < 1e-2
+    small = np.abs(z) < NEAR_ZERO
     falling = np.where(small, -1, np.where(np.real(z) > 0, -z, z))
     direct = falling / np.expm1(falling) * np.exp(np.where(np.real(z) > 0, falling, 0))
-    z = np.where(small, z, 0)
-    return np.where(small, 1 - z / 2 + z**2 / 12 - z**4 / 720 + z**6 / 30240, direct)
+    return np.where(small, bernoulli_series(np.where(small, z, 0)), direct)
+
+
+def bernoulli_series(z: Number) -> Number:
+    """`bernoulli` within `NEAR_ZERO` of 0."""
+    return 1 - z / 2 + z**2 / 12 - z**4 / 720 + z**6 / 30240

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from indelta.evolution.checks import Floats, amounts, number
 from indelta.evolution.machines import Machine
+from indelta.measures.parameters import settle
 
 PARAMETERS = ("lam", "mu", "x", "y")
 
@@ -29,8 +30,8 @@ class GGI:
     y: float
 
     def __post_init__(self) -> None:
-        for name, below in zip(PARAMETERS, (math.inf, math.inf, 1, 1), strict=True):
-            object.__setattr__(self, name, number(name, getattr(self, name), below=below))
+        lam, mu = number("lam", self.lam), number("mu", self.mu)
+        settle(self, lam=lam, mu=mu, x=number("x", self.x, below=1), y=number("y", self.y, below=1))
 
     @property
     def parameters(self) -> tuple[float, float, float, float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +22,7 @@ from indelta.measures.base import as_member
 from indelta.pairwise import naming_pairs
 
 GAPS = ("-", ".", "~", None)
+MATCH, INSERT, DELETE = range(3)
 
 
 class Residues(Alphabet):
@@ -78,7 +80,7 @@ class PairList:
                 )
             indices = (np.arange(len(self.ancestors)),) * 2
         self.rows, self.columns = (np.asarray(side, np.uintp) for side in indices)
-        self._model = residues.model
+        self._residues = residues
         self._corpora = residues.corpora(self.ancestors, self.descendants)
 
     @classmethod
@@ -106,9 +108,30 @@ class PairList:
             self.descendants, self.columns[pair]
         )
 
+    def path(self, pair: int, columns: bytes) -> str:
+        """A kernel's columns as letters. Two spellings of one residue, such as t and U, match."""
+        kinds = np.frombuffer(columns, np.uint8)
+        top, bottom = np.zeros((2, len(kinds)), np.intp)
+        top[kinds != INSERT] = self._symbols(0, self.rows[pair])
+        bottom[kinds != DELETE] = self._symbols(1, self.columns[pair])
+        return path_of(kinds, top, bottom)
+
+    def _symbols(self, side: int, row: int) -> NDArray[np.intp]:
+        encoded = (self.ancestors, self.descendants)[side].encoded
+        codes = encoded.codes[encoded.offsets[row] : encoded.offsets[row + 1]]
+        symbols = self._symbols_by_code[side][codes]
+        return symbols[symbols < len(self._residues.states)]
+
+    @cached_property
+    def _symbols_by_code(self) -> list[NDArray[np.intp]]:
+        sides = self.ancestors, self.descendants
+        return [np.array(self._residues.symbols(side, {}), np.intp) for side in sides]
+
     def _spelled(self, seqs: Sequences, row: int) -> Spelled:
         states = seqs[row]
-        if gaps := {gap for gap in GAPS if gap in seqs.states and not self._model.residues(gap)}:
+        if gaps := {
+            gap for gap in GAPS if gap in seqs.states and not self._residues.model.residues(gap)
+        }:
             states = tuple(state for state in states if state not in gaps)
         return spelled(states)
 
@@ -125,6 +148,12 @@ class PairList:
             naming_pairs(self.ancestors, self.descendants),
         ):
             yield run
+
+
+def path_of(kinds: NDArray[np.uint8], top: NDArray[np.intp], bottom: NDArray[np.intp]) -> str:
+    """An `Alignment`'s path, from the kind of each column and the residues in it."""
+    differ = (kinds == MATCH) & (top != bottom)
+    return np.frombuffer(b"=IDX", np.uint8)[np.where(differ, 3, kinds)].tobytes().decode()
 
 
 def _in_steps(data: SequencesLike) -> Sequences:

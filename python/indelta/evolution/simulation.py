@@ -13,9 +13,8 @@ from indelta._run import running
 from indelta.alignment import Alignment
 from indelta.evolution.checks import Floats, count, number
 from indelta.evolution.process import GGI, require_process
+from indelta.evolution.residues import DELETE, INSERT, MATCH, path_of
 from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution
-
-MATCH, INSERT, DELETE = range(3)
 
 # A ring of this many mean gaps has no room for a bias that a simulation could detect.
 _GAPS_PER_RING = 100
@@ -122,7 +121,7 @@ def simulate_pairs(
     for residue, row in enumerate(model.probabilities(t)):
         sites = (before == residue) & (columns == MATCH)
         after[sites] = random.choice(size, int(sites.sum()), p=row / row.sum())
-    steps = np.frombuffer(b"=IDX", np.uint8)[np.where(before == after, columns, 3)]
+    path = path_of(columns, before, after)
 
     letters = all(isinstance(symbol, str) and len(symbol) == 1 for symbol in model.alphabet)
     symbols = np.fromiter(model.alphabet, "U1" if letters else object)
@@ -137,7 +136,7 @@ def simulate_pairs(
             before[part][columns[part] != INSERT],
             after[part][columns[part] != DELETE],
         )
-        alignment = Alignment(spell(ancestor), spell(descendant), steps[part].tobytes().decode())
+        alignment = Alignment(spell(ancestor), spell(descendant), path[part])
         made.append(SimulatedPair(alignment, insertions, deletions))
     return made
 

@@ -13,6 +13,9 @@ from indelta.evolution.protein_tables import AMINO_ACIDS, LG_TABLE, WAG_TABLE
 
 Frequencies: TypeAlias = ArrayLike | Mapping[Hashable, float]
 
+_DIRECT_EVENTS = 64
+_RAREST = 1e-30
+
 BASES = "ACGT"
 _BASE_CODES = {
     "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC",
@@ -59,6 +62,8 @@ class SubstitutionModel:
         if hasattr(rates, "reindex"):  # a labelled table is matched by label
             rates = rates.reindex(index=self.alphabet, columns=self.alphabet)
         flows = amounts("every rate", np.where(np.eye(size, dtype=bool), 0, rates))
+        if normalise and flows.any():
+            flows /= flows.max()
         self.frequencies = _equilibrium(flows, self.alphabet)
         generator = flows - np.diag(flows.sum(axis=1))
         self.rates: Floats = generator / (self.frequencies @ flows.sum(axis=1) if normalise else 1)
@@ -92,7 +97,14 @@ class SubstitutionModel:
         from scipy.linalg import expm
 
         times = amounts("t", t)[..., None, None]
-        return np.maximum(np.asarray(expm(self.rates * times), dtype=np.float64), 0)
+        # Squaring doubles the error in a row's sum, so long times restore it at every step.
+        squarings = np.maximum(np.frexp(times * -self.rates.min() / _DIRECT_EVENTS)[1], 0)
+        matrices: Floats = np.maximum(expm(self.rates * np.ldexp(times, -squarings)), 0)
+        for done in range(squarings.max(initial=0)):
+            squares = matrices @ matrices
+            squares /= squares.sum(axis=-1, keepdims=True)
+            matrices = np.where(done < squarings, squares, matrices)
+        return matrices
 
     def residues(self, symbol: Hashable) -> frozenset[Hashable]:
         """The residues that `symbol` may be; none if unknown. Letters match in either case."""
@@ -208,13 +220,17 @@ def _equilibrium(flows: Floats, alphabet: tuple[Hashable, ...]) -> Floats:
             f"the rates give {alphabet[source]!r} no way to become {alphabet[target]!r}"
         )
     flows = flows.copy()
-    for last in range(len(flows) - 1, 0, -1):
-        flows[:last, last] /= flows[last, :last].sum()
-        flows[:last, :last] += np.outer(flows[:last, last], flows[last, :last])
     weights = np.ones(len(flows))
-    for state in range(1, len(flows)):
-        weights[state] = weights[:state] @ flows[:state, state]
-    return weights / float(weights.sum())
+    with np.errstate(all="ignore"):  # what overflows is refused below
+        for last in range(len(flows) - 1, 0, -1):
+            flows[:last, last] /= flows[last, :last].sum()
+            flows[:last, :last] += np.outer(flows[:last, last], flows[last, :last])
+        for state in range(1, len(flows)):
+            weights[state] = weights[:state] @ flows[:state, state]
+        weights /= weights.sum()
+    if not weights.min() >= _RAREST:
+        raise ValueError(f"the rates give some symbol a frequency below {_RAREST:g}")
+    return weights
 
 
 def require_substitution(model: SubstitutionModel) -> SubstitutionModel:
