@@ -51,9 +51,11 @@ class Race:
     target: float | None = None
     agree: Callable = close
     """Raises unless the two results, ours first, are the same."""
+    budget: float = 0.7
+    """The seconds for which each side is repeated."""
 
     def table_row(self):
-        ours, theirs = best_time(self.ours), best_time(self.theirs)
+        ours, theirs = best_time(self.ours, self.budget), best_time(self.theirs, self.budget)
         self.agree(ours.value, theirs.value)
         our_time = ours.seconds / self.count
         their_time = theirs.seconds / (self.their_count or self.count)

@@ -25,14 +25,15 @@ impl Engine {
 
 #[pymodule(submodule)]
 pub mod measures {
+    use indelta_core::corpus::Layout;
     use indelta_core::costs::Table;
     use indelta_core::kernels::subsequences::LengthWeights;
     use indelta_core::measures::variants::{
         Link, Local, Slot, SpellLength, Spells, TimeWarp, Transitions,
     };
     use indelta_core::measures::{
-        Affix, Comparison, Distributions, DynamicHamming, Edit, Hamming, Normalised, Sizes,
-        Subsequences, Tally, Window,
+        Affix, Comparison, Distributions, DynamicHamming, Edit, Hamming, InLayout, Normalised,
+        Sizes, Subsequences, Tally, Window,
     };
     use numpy::{PyReadonlyArray2, PyReadonlyArray3};
     use pyo3::exceptions::PyValueError;
@@ -159,6 +160,12 @@ pub mod measures {
 
     fn unknown(choice: &str) -> PyErr {
         PyValueError::new_err(format!("there is no choice called {choice:?}"))
+    }
+
+    /// `inner`, always on spells or always on steps.
+    #[pyfunction]
+    fn in_layout(inner: &Engine, spells: bool) -> Engine {
+        Engine::new(InLayout(inner.0.clone(), if spells { Layout::Spells } else { Layout::Steps }))
     }
 
     #[pyfunction]

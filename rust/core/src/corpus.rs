@@ -46,6 +46,10 @@ impl<'a> Seq<'a> {
         if self.durations.is_empty() { self.len() as f64 } else { self.durations.iter().sum() }
     }
 
+    pub fn has_whole_steps(&self) -> bool {
+        are_whole(self.durations)
+    }
+
     /// One symbol for each step.
     pub fn expanded(&self) -> Result<Cow<'a, [Symbol]>> {
         if self.durations.is_empty() {
@@ -217,7 +221,8 @@ impl Corpus {
 }
 
 fn are_whole(durations: &[f64]) -> bool {
-    durations.iter().all(|duration| duration.fract() == 0.0)
+    // Baseline x86-64 has no instruction for `fract`.
+    durations.iter().all(|&duration| duration == (duration as i64) as f64 || duration > 1e18)
 }
 
 fn expand(symbols: &[Symbol], durations: &[f64]) -> Result<Vec<Symbol>> {

@@ -31,6 +31,8 @@ pub struct Request {
     pub targets: Shape,
     /// Insists on one layout, from a measure that has kernels for both.
     pub layout: Option<Layout>,
+    /// Has that layout's own kernel take every pair, though under real costs this moves last digits.
+    pub unmixed: bool,
 }
 
 impl Request {
@@ -42,6 +44,10 @@ impl Request {
     /// One more than the highest symbol on either side.
     pub fn alphabet(&self) -> usize {
         self.queries.alphabet.max(self.targets.alphabet)
+    }
+
+    pub fn whole_steps(&self) -> bool {
+        self.queries.whole_steps && self.targets.whole_steps
     }
 
     /// The most pairs of steps that one alignment can hold.
@@ -75,7 +81,8 @@ pub struct Kernel<'a> {
     /// The most targets in a batch.
     pub lanes: usize,
     pub layout: Layout,
-    /// Roughly the vector steps (table cells, say) that one query takes. It sizes the tiles.
+    /// Roughly the vector steps that one query takes, where a cell of gains is one. It sizes the
+    /// tiles, and decides between kernels.
     pub work: f64,
     /// Whether it pays to order queries so that neighbours share prefixes.
     pub shares_prefixes: bool,
@@ -101,11 +108,14 @@ impl<'a> Kernel<'a> {
         Self { shares_prefixes: true, ..self }
     }
 
-    /// This kernel or `other`, whichever has less work to do on all the targets.
+    /// This kernel or `other`, whichever has less work to do.
     pub fn or_faster(self, other: Self, request: &Request) -> Self {
-        let work =
-            |kernel: &Self| kernel.work * request.targets.count.div_ceil(kernel.lanes) as f64;
-        if work(&other) < work(&self) { other } else { self }
+        if other.total_work(request) < self.total_work(request) { other } else { self }
+    }
+
+    pub fn total_work(&self, request: &Request) -> f64 {
+        let batches = request.targets.count.div_ceil(self.lanes);
+        self.work * batches as f64 * request.queries.count as f64
     }
 
     /// A kernel that is fed like this one, and that scores by way of it.

@@ -68,7 +68,7 @@ impl<'a> Job<'a> {
         let (queries, targets) = self.roles();
         let queries = queries.shape();
         let targets = if matches!(self, Self::Triangle(_)) { queries } else { targets.shape() };
-        Request { level, precision, queries, targets, layout: None }
+        Request { level, precision, queries, targets, layout: None, unmixed: false }
     }
 }
 

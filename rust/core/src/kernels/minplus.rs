@@ -21,7 +21,7 @@ pub const SHORT: usize = 63;
 pub fn kernel<'a>(costs: &'a Costs, factor: f64, request: &Request) -> Kernel<'a> {
     let level = request.level;
     let one_indel = costs.deletion.uniform().is_some() && costs.deletion == costs.insertion;
-    Kernel::new(f64::count(level), request.mean_cells(), move |batch| {
+    Kernel::new(f64::count(level), 1.7 * request.mean_cells(), move |batch| {
         let targets = batch.targets;
         if one_indel {
             dispatch!(level, simd => score(simd, &mut BySymbol::<_, true>::new(simd, costs, targets)?, factor, batch))

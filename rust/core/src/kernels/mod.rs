@@ -10,6 +10,7 @@ pub mod minplus;
 pub mod pair;
 pub mod positionwise;
 pub mod profile;
+pub mod spells;
 pub mod subsequences;
 pub mod sums;
 pub mod walk;

@@ -12,6 +12,9 @@ use crate::{Error, Result};
 
 const MOST_VECTORS: usize = 1 << 18;
 
+/// Sums of fractional durations that differ by less than this share are the same time.
+pub const SAME_TIME: f64 = 1e-13;
+
 /// The kernel for costs that were scaled by `scale`.
 pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'static> {
     let total = costs.largest() * request.most_pairings().max(1.0);
@@ -26,7 +29,9 @@ pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'st
 fn in_lanes<T: Lane>(costs: &Table<f64>, factor: f64, request: &Request) -> Kernel<'static> {
     let (level, table) = (request.level, costs.map(T::from_f64).listing(request.alphabet()));
     let alphabet = request.queries.alphabet;
-    Kernel::new(T::count(level), request.queries.mean_steps, move |batch| {
+    // Floats must be added one after another.
+    let work = request.queries.mean_steps * if size_of::<T>() == 8 { 3.5 } else { 1.5 };
+    Kernel::new(T::count(level), work, move |batch| {
         require_equal_lengths(&batch)?;
         dispatch!(level, simd => score(simd, &table, alphabet, factor, batch))
     })
@@ -38,7 +43,7 @@ pub fn require_equal_lengths(batch: &Batch) -> Result<()> {
     let with_first_query = (0..batch.targets.len()).map(|target| (0, target));
     for (row, column) in with_first_target.chain(with_first_query) {
         let (x, y) = (batch.queries[row].span(), batch.targets[column].span());
-        if x != y {
+        if (x - y).abs() > (SAME_TIME * x).min(0.5) {
             let (short, long) = (x.min(y), x.max(y));
             let reason = format!(
                 "their lengths differ ({short} and {long}), and this measure compares position by \

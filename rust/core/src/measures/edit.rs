@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::Result;
 use crate::corpus::Symbol;
 use crate::costs::Costs;
 use crate::kernels::gain::Gains;
 use crate::kernels::pair::Pair;
-use crate::kernels::{affine, minplus};
+use crate::kernels::spells::choice::{Choice, FEW_STEPS};
+use crate::kernels::{affine, minplus, spells};
 use crate::measure::{Kernel, Measure, Precision, Request};
 use crate::scale::Scale;
 use crate::simd::Level;
+use crate::{Error, Result};
 
 pub struct Edit {
     /// Scaled by `scale`.
@@ -55,17 +56,27 @@ impl Edit {
 
 impl Measure for Edit {
     fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
-        let (costs, factor) = (&self.costs, self.scale.factor);
-        let batch = match self.gains(request.precision) {
-            gains if costs.gap_open > 0.0 => affine::kernel(costs, factor, gains, request),
+        let gains = self.gains(request.precision);
+        let (costs, factor) =
+            gains.map_or((&self.costs, self.scale.factor), |gains| (&gains.costs, gains.factor));
+        let batch = match gains {
+            _ if costs.gap_open > 0.0 => affine::kernel(costs, factor, gains, request),
             Some(gains) => gains.kernel(request),
             None => minplus::kernel(costs, factor, request),
         };
-        let pair = match self.gains(request.precision) {
-            Some(gains) => Pair::whole(gains, request.level),
-            None => self.pair(request.level),
-        };
-        Ok(batch.or_faster(pair.kernel(request), request))
+        let pair = Pair { costs, factor, gains, level: request.level };
+        let on_steps = batch.or_faster(pair.kernel(request), request);
+        if costs.gap_open == 0.0 {
+            let whole = self.scale.whole || gains.is_some();
+            let on_spells = spells::edit::kernel(costs, factor, whole, request);
+            Ok(Choice { on_steps, on_spells }.kernel(request, whole, spells::edit::wins))
+        } else if request.whole_steps() {
+            Ok(on_steps)
+        } else {
+            let fault =
+                "costs with gap_open need whole steps, but some spells last a fraction of one";
+            Err(Error::Invalid(fault.into()))
+        }
     }
 
     fn transposed(&self) -> Option<Arc<dyn Measure>> {
@@ -77,7 +88,7 @@ impl Measure for Edit {
     }
 
     fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {
-        (self.costs.gap_open == 0.0 && y.len() <= minplus::SHORT)
+        (self.costs.gap_open == 0.0 && y.len() <= minplus::SHORT && x.len() <= FEW_STEPS)
             .then(|| minplus::short_pair(&self.costs, x, y) / self.scale.factor)
     }
 }

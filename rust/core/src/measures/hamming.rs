@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::Result;
 use crate::corpus::Symbol;
 use crate::costs::Table;
-use crate::kernels::positionwise;
+use crate::kernels::spells::choice::{Choice, FEW_STEPS};
+use crate::kernels::{positionwise, spells};
 use crate::measure::{Kernel, Measure, Request};
 use crate::scale::Scale;
 
@@ -24,7 +25,13 @@ impl Hamming {
 
 impl Measure for Hamming {
     fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
-        Ok(positionwise::kernel(&self.costs, self.scale, request))
+        let on_steps = positionwise::kernel(&self.costs, self.scale, request);
+        let on_spells = spells::positionwise::kernel(&self.costs, self.scale.factor, request);
+        Ok(Choice { on_steps, on_spells }.kernel(
+            request,
+            self.scale.whole,
+            spells::positionwise::wins,
+        ))
     }
 
     fn transposed(&self) -> Option<Arc<dyn Measure>> {
@@ -34,6 +41,6 @@ impl Measure for Hamming {
 
     fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {
         let total = || x.iter().zip(y).fold(0.0, |total, (&a, &b)| total + self.costs.get(a, b));
-        (x.len() == y.len()).then(|| total() / self.scale.factor)
+        (x.len() == y.len() && x.len() <= FEW_STEPS).then(|| total() / self.scale.factor)
     }
 }

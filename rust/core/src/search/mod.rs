@@ -134,6 +134,7 @@ impl Index {
                 queries: queries.shape(),
                 targets: self.shape,
                 layout: Some(Layout::Steps),
+                unmixed: false,
             };
             let kernel = self.measure.plan(&request)?;
             let sift = |query| {

@@ -96,7 +96,7 @@ pub fn batched(measure: impl Measure + 'static, layout: Layout) -> Batched {
 impl Measure for Batched {
     fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
         let targets = Shape { count: 1 << 20, ..request.targets };
-        self.0.plan(&Request { targets, layout: Some(self.1), ..*request })
+        self.0.plan(&Request { targets, layout: Some(self.1), unmixed: true, ..*request })
     }
 
     fn transposed(&self) -> Option<Arc<dyn Measure>> {

@@ -8,4 +8,5 @@ mod lifecourse;
 mod metric;
 mod naive;
 mod pair;
+mod spells;
 mod subsequences;

@@ -66,7 +66,9 @@ impl<'a, F: Form> Band<'a, F> {
         if x.len().min(y.len()) > 4 * (height + MARGIN) {
             best = self.pass(|row| Some(self.near_the_line(row)), |_| ())?;
             let least = self.indels(y.len() as f64 - x.len() as f64);
-            let narrowest = (self.cheapest_insertion + self.cheapest_deletion) * height as f64;
+            // A band of less than a few strips' height is hardly quicker than a wider one.
+            let narrowest =
+                (self.cheapest_insertion + self.cheapest_deletion) * (2 * height) as f64;
             for rung in (1..=4).rev() {
                 let spare = (best - least) / GROWTH.powi(rung);
                 if spare.is_finite() && spare > narrowest && narrowest > 0.0 {
@@ -106,19 +108,18 @@ impl<'a, F: Form> Band<'a, F> {
         let (insertion, deletion) = (self.cheapest_insertion, self.cheapest_deletion);
         // The column in which the goal's diagonal meets this row.
         let aim = goal.column as f64 - (goal.row - row.index) as f64;
-        let mut ahead = aim - row.first as f64 + 1.0;
-        let mut cells = self.costs(row).take(goal.column + 1 - row.first).map(|cost| {
-            ahead -= 1.0;
-            (cost + self.indels(ahead) <= goal.bound, cost, cost + insertion * ahead)
+        let ahead = |skipped: usize| aim - (row.first + skipped) as f64;
+        let mut costs = self.costs(row).take(goal.column + 1 - row.first);
+        let live =
+            |&(skipped, cost): &(usize, f64)| cost + self.indels(ahead(skipped)) <= goal.bound;
+        let (skipped, first_cost) = costs.by_ref().enumerate().find(live)?;
+        // No path reaches a diagonal for less than this plus an insertion for each beyond the goal's.
+        let mut to_aim = insertion * ahead(skipped);
+        let least = costs.fold(first_cost + to_aim, |least, cost| {
+            to_aim -= insertion;
+            if cost + to_aim < least { cost + to_aim } else { least }
         });
-        let (skipped, (_, first_cost, mut least)) =
-            cells.by_ref().enumerate().find(|(_, (live, ..))| *live)?;
-        for (live, _, to_aim) in cells {
-            if live && to_aim < least {
-                least = to_aim;
-            }
-        }
-        // Each diagonal beyond the goal's takes an insertion to reach and a deletion to leave.
+        // It then takes as many deletions to come back.
         let beyond = (goal.bound - least) / (insertion + deletion);
         let last = (aim + beyond + (self.strips.height + 1) as f64).min(goal.column as f64);
         let first = row.first + skipped;

@@ -7,7 +7,7 @@ mod trace;
 
 use band::Band;
 use forms::{Differences, Form, Totals, largest_difference};
-use strip::{Strips, VECTORS, selects};
+use strip::{Strips, VECTORS, selects, shuffles};
 pub use trace::Step;
 
 use super::gain::Gains;
@@ -38,10 +38,6 @@ pub struct Alignment {
 }
 
 impl<'a> Pair<'a> {
-    pub fn whole(gains: &'a Gains, level: Level) -> Self {
-        Self { costs: &gains.costs, factor: gains.factor, gains: Some(gains), level }
-    }
-
     pub fn kernel(self, request: &Request) -> Kernel<'a> {
         Kernel::new(1, self.work(request), move |Batch { queries, targets, out, control }| {
             for (query, out) in queries.iter().zip(out) {
@@ -75,16 +71,19 @@ impl<'a> Pair<'a> {
             Some((most, gains)) if u16::holds(most) => (u16::count(self.level), &gains.table),
             _ => (f64::count(self.level), &self.costs.substitution),
         };
-        let lookup = match table.classes() {
-            _ if table.is_flat() => 0.0,
-            symbols if selects(symbols, lanes) => 0.6 * symbols as f64,
+        let bytes = lanes == u8::count(self.level);
+        let lookup = match request.alphabet() {
+            symbols if table.is_flat() || (bytes && shuffles::<u8>(symbols, self.level)) => 0.0,
+            symbols if selects(symbols, lanes) => 0.7 * symbols as f64,
             _ => 3.0 * lanes as f64,
         };
-        let cell = if self.costs.gap_open > 0.0 { 4.0 } else { 2.0 };
+        let cell = if self.costs.gap_open > 0.0 { 3.5 } else { 2.0 };
         let height = (VECTORS * lanes) as f64;
         let (rows, columns) = (request.queries.mean_steps, request.targets.mean_steps);
-        let steps = (rows / height).ceil() * columns + rows;
-        1000.0 + steps * VECTORS as f64 * (cell + lookup)
+        // Even for unrelated sequences, the band leaves out much of a large table.
+        let band = columns.min(0.4 * columns + 6.0 * height + (rows - columns).abs());
+        let steps = (rows / height).ceil() * band + rows;
+        1000.0 + 15.0 * (rows + columns) + steps * VECTORS as f64 * (cell + lookup)
     }
 
     /// The scaled cost, and if `traced` its path, in the narrowest lanes that are exact.

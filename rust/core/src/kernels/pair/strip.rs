@@ -21,9 +21,16 @@ pub const VECTORS: usize = 4;
 enum Lookup {
     /// All matches are alike, and so are all mismatches.
     Equality,
+    /// A table of bytes that fits in one vector, with a row for each of so many symbols.
+    Shuffle(usize),
     /// A selection for each of these symbols, which are all that `y` holds.
     Selections(Vec<Symbol>),
     LaneByLane,
+}
+
+/// Whether one vector holds the whole table for so many symbols.
+pub fn shuffles<T: Lane>(symbols: usize, level: Level) -> bool {
+    size_of::<T>() == 1 && symbols <= T::count(level).isqrt()
 }
 
 /// Whether selecting among so many symbols beats looking up each lane.
@@ -83,6 +90,8 @@ impl<'a, F: Form> Strips<'a, F> {
         }
         let lookup = if form.table().is_flat() {
             Lookup::Equality
+        } else if shuffles::<F::Lane>(last_symbol as usize + 1, level) {
+            Lookup::Shuffle(last_symbol as usize + 1)
         } else {
             let mut occurs = try_filled(false, last_symbol as usize + 1, PURPOSE)?;
             y.iter().for_each(|&b| occurs[b as usize] = true);
@@ -136,6 +145,25 @@ impl<'a, F: Form> Strips<'a, F> {
                     },
                 );
             }
+            &Lookup::Shuffle(count) if size_of::<F::Lane>() == 1 => {
+                let count = count as Symbol;
+                let starts =
+                    by_row::<S, F::Lane>(simd, rows, |a| F::Lane::from_f64((a * count).into()));
+                let mut table = starts[0];
+                for (at, entry) in (0..count * count).zip(table.as_mut_slice()) {
+                    *entry = form.pairing(at / count, at % count);
+                }
+                self.steps(
+                    simd,
+                    (rows, first, cells, record),
+                    #[inline(always)]
+                    |_, symbols, pairings| {
+                        for k in 0..VECTORS {
+                            pairings[k] = table.swizzle_dyn((starts[k] + symbols[k]).to_bytes());
+                        }
+                    },
+                );
+            }
             Lookup::Selections(held) => {
                 let mut profile = Vec::with_capacity(held.len());
                 for &b in held {
@@ -157,7 +185,7 @@ impl<'a, F: Form> Strips<'a, F> {
                     },
                 );
             }
-            Lookup::LaneByLane => {
+            _ => {
                 let mut found = by_row::<S, F::Lane>(simd, &[], |_| F::Lane::default());
                 self.steps(
                     simd,

@@ -1,0 +1,170 @@
+//! Edit distance under linear gap costs, as the indels of both sequences less the best gain.
+//!
+//! That subtraction loses digits when an indel dwarfs the distance. But the distance is concave in a
+//! cap on the indels: once raising the cap changes nothing, it never will. So such a pair is solved
+//! under the lowest cap that it does not feel.
+
+use super::choice::Size;
+use super::edges::Blocks;
+use crate::corpus::{Seq, Symbol};
+use crate::costs::{Costs, Indels, Table};
+use crate::measure::{Batch, Kernel, Request};
+use crate::{Control, Result};
+
+/// How much each cap exceeds the one before, and the first the cheapest edit.
+const CAP_GROWTH: f64 = 64.0;
+
+/// A cap this far above every finite cost stands for infinity.
+const BEYOND_FINITE: f64 = (1_u64 << 48) as f64;
+
+/// A distance that is at least this share of its magnitude has lost few digits.
+const WELL_CONDITIONED: f64 = 1.0 / 1024.0;
+
+/// Whole numbers up to here are found to well within a half.
+const EXACT_UP_TO: f64 = (1_u64 << 46) as f64;
+
+/// Planning judges the costs by so many symbols.
+const SAMPLED_SYMBOLS: usize = 16;
+
+/// The kernel for costs that were scaled by `factor`, and perhaps are `whole`.
+pub fn kernel<'a>(costs: &'a Costs, factor: f64, whole: bool, request: &Request) -> Kernel<'a> {
+    let model = Model::new(costs, whole);
+    // Targets are taken one by one, but a few together make for fewer tiles.
+    let lanes = (request.targets.count / 64).clamp(1, 8);
+    let work = lanes as f64 * model.work(request);
+    Kernel::new(lanes, work, move |Batch { queries, targets, out, control }| {
+        let blocks = &mut Blocks::default();
+        for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
+            for (y, out) in targets.iter().zip(out) {
+                *out = model.distance(x, y, blocks, control)? / factor;
+            }
+        }
+        Ok(())
+    })
+    .on_spells()
+}
+
+/// Whether a pair under real costs is quicker by spells, at a vector width between the common ones.
+pub fn wins(x: Size, y: Size) -> bool {
+    300.0 + 150.0 * (x.spells * y.spells) < 0.25 * ((x.steps + 4.0) * (y.steps + 4.0))
+}
+
+struct Model<'a> {
+    costs: &'a Costs,
+    whole: bool,
+    /// Without a cap, if every indel is finite.
+    gains: Option<Table<f64>>,
+    dearest_indel: f64,
+    first_cap: f64,
+    last_cap: f64,
+}
+
+struct Estimate {
+    distance: f64,
+    /// No number on the way to the distance was larger.
+    magnitude: f64,
+    /// The most that rounding may have moved the distance.
+    error: f64,
+    /// Whether the true distance is a whole number.
+    whole: bool,
+}
+
+impl<'a> Model<'a> {
+    fn new(costs: &'a Costs, whole: bool) -> Self {
+        let dearest_indel = costs.deletion.largest().max(costs.insertion.largest());
+        let finite = costs.values().filter(|cost| cost.is_finite() && *cost > 0.0);
+        let cheapest = finite.clone().reduce(f64::min).unwrap_or(1.0);
+        let last_cap = (BEYOND_FINITE * finite.fold(cheapest, f64::max)).min(f64::MAX);
+        let mut model = Self {
+            costs,
+            whole,
+            gains: None,
+            dearest_indel,
+            first_cap: CAP_GROWTH * cheapest,
+            last_cap,
+        };
+        model.gains = (8.0 * dearest_indel).is_finite().then(|| {
+            let gain = |a, b| model.gain(a, b, dearest_indel);
+            let unlisted = costs.substitution.listed() as Symbol;
+            // The last entry is for two different unlisted symbols.
+            let entry =
+                |a, b| gain(a as Symbol, b as Symbol + Symbol::from(b as Symbol == unlisted));
+            Table::from_fn(costs.substitution.classes(), gain(unlisted, unlisted), entry)
+        });
+        model
+    }
+
+    /// The time for an average pair, in the cells of a batch kernel.
+    fn work(&self, request: &Request) -> f64 {
+        let blocks = request.queries.mean_spells * request.targets.mean_spells;
+        // A block that gains nothing is soon crossed, and real gains leave more pieces than whole ones.
+        let symbols = request.alphabet().clamp(1, SAMPLED_SYMBOLS) as Symbol;
+        let cap = self.dearest_indel.min(self.first_cap);
+        let pairs = (0..symbols).flat_map(|a| (0..symbols).map(move |b| (a, b)));
+        let gaining = pairs.filter(|&(a, b)| self.gain(a, b, cap) > 0.0).count();
+        let share = gaining as f64 / f64::from(symbols * symbols);
+        let block = 30.0 + share * if self.whole { 95.0 } else { 130.0 };
+        let passes = if self.dearest_indel > self.first_cap { 2.0 } else { 1.0 };
+        100.0 + passes * block * blocks
+    }
+
+    fn distance(&self, x: &Seq, y: &Seq, blocks: &mut Blocks, control: &Control) -> Result<f64> {
+        if x == y {
+            return Ok(0.0);
+        }
+        if let Some(gains) = &self.gains {
+            let gain = blocks.best_gain(x, y, |a, b| gains.get(a, b), control)?;
+            let Estimate { distance, magnitude, whole, .. } =
+                self.estimate(x, y, gain, self.dearest_indel);
+            let exact = whole && magnitude < EXACT_UP_TO;
+            let accurate = magnitude.is_finite() && distance >= WELL_CONDITIONED * magnitude;
+            if exact || accurate || self.dearest_indel <= self.first_cap {
+                return Ok(distance);
+            }
+        }
+        let mut under = |cap: f64| {
+            let gain = blocks.best_gain(x, y, |a, b| self.gain(a, b, cap), control)?;
+            Ok(self.estimate(x, y, gain, cap))
+        };
+        let mut cap = self.first_cap.min(self.dearest_indel);
+        let mut lower = under(cap)?;
+        while cap < self.dearest_indel {
+            cap = (cap * CAP_GROWTH).min(self.dearest_indel);
+            let higher = under(cap)?;
+            if cap > self.last_cap || higher.magnitude == f64::INFINITY {
+                return Ok(f64::INFINITY);
+            } else if higher.distance - lower.distance <= higher.error {
+                break;
+            }
+            lower = higher;
+        }
+        Ok(lower.distance)
+    }
+
+    /// Rounded so that sums of gains, which are the slopes of edges, are exact and can be compared.
+    fn gain(&self, a: Symbol, b: Symbol, cap: f64) -> f64 {
+        let Costs { substitution, deletion, insertion, .. } = self.costs;
+        let apart = deletion.get(a).min(cap) + insertion.get(b).min(cap);
+        // A power of two above every gain: adding it drops the bits that their sums have no room for.
+        let coarse = 4.0 * f64::from_bits(cap.to_bits() & f64::INFINITY.to_bits());
+        ((apart - substitution.get(a, b)).max(0.0) + coarse) - coarse
+    }
+
+    fn estimate(&self, x: &Seq, y: &Seq, gain: f64, cap: f64) -> Estimate {
+        let total = |indels: &Indels, seq: &Seq| -> f64 {
+            let spells = seq.symbols.iter().zip(seq.durations);
+            spells.map(|(&state, duration)| indels.get(state).min(cap) * duration).sum()
+        };
+        let apart = total(&self.costs.deletion, x) + total(&self.costs.insertion, y);
+        let magnitude = cap * (x.span() + y.span());
+        let error = f64::EPSILON * (4 + x.len() + y.len()) as f64 * magnitude;
+        let whole = self.whole && x.has_whole_steps() && y.has_whole_steps();
+        let distance = match apart - gain {
+            _ if magnitude == f64::INFINITY => magnitude,
+            distance if whole => distance.round().max(0.0),
+            distance if distance <= error => 0.0,
+            distance => distance,
+        };
+        Estimate { distance, magnitude, error, whole }
+    }
+}

@@ -1,0 +1,63 @@
+import math
+
+import indelta as idl
+import numpy as np
+import pandas as pd
+import pytest
+from indelta.data import Encoded
+from scipy.spatial.distance import squareform
+
+
+def in_continuous_time(*rows):
+    frame = pd.DataFrame(rows, columns=["id", "state", "start", "end"])
+    columns = {name: name for name in frame.columns}
+    return idl.Sequences.from_spells(frame, **columns, continuous=True)
+
+
+def stretched(seqs, factor):
+    codes, offsets, durations = seqs.encoded.spells()
+    return idl.Sequences.from_encoded(Encoded(codes, offsets, durations * factor), seqs.states)
+
+
+def test_time_need_not_come_in_steps():
+    seqs = in_continuous_time(
+        (1, "A", 0, 1.5), (1, "B", 1.5, 4.0), (2, "B", 0, 2.25), (2, "A", 2.25, 4.0)
+    )
+    assert idl.pdist(seqs, idl.LCS()) == [2 * (4 - 2.25)]
+    assert idl.pdist(seqs, idl.Hamming()) == [1.5 + 1.75]
+    assert idl.LCS(norm="maxlength")(seqs[[0]], seqs[[1]]) == 3.5 / 4
+    with pytest.raises(ValueError, match="gap_open need whole steps"):
+        idl.pdist(seqs, idl.OM(idl.Costs(2, indel=1, gap_open=1)))
+
+
+@pytest.mark.parametrize("indel", [1e3, 1e9, math.inf])
+def test_lengths_that_differ_by_rounding_are_equal(indel):
+    seqs = idl.Sequences.from_encoded(
+        Encoded(np.array([0, 1, 0], np.uint8), np.array([0, 2, 3]), np.array([0.1, 0.2, 0.3])), "AB"
+    )
+    assert seqs.lengths[0] != seqs.lengths[1]
+    costs = idl.Costs(math.pi, indel=indel)
+    for measure in idl.OM(costs), idl.Hamming(costs):
+        assert idl.pdist(seqs, measure) == pytest.approx([0.2 * math.pi], rel=1e-12)
+
+
+def test_mvad_by_the_day_has_thirty_times_its_distances_by_the_month(mvad, mvdanes):
+    months = mvad[:150]
+    days = stretched(months, 30)
+    for measure in idl.OM(mvdanes), idl.LCS(), idl.Levenshtein(), idl.Hamming(mvdanes):
+        np.testing.assert_array_equal(idl.pdist(days, measure), 30 * idl.pdist(months, measure))
+
+
+def test_real_costs_give_a_symmetric_matrix_and_float32_its_rounding():
+    seqs = idl.datasets.daily_careers(60)
+    measure = idl.OM(idl.Costs.transition_rates(seqs))
+    distances = idl.pdist(seqs, measure)
+    np.testing.assert_array_equal(squareform(idl.cdist(seqs, seqs, measure)), distances)
+    np.testing.assert_allclose(idl.pdist(seqs, measure, dtype="float32"), distances, rtol=2**-23)
+
+
+def test_spells_too_long_to_expand_are_compared_exactly():
+    seqs = idl.datasets.daily_careers(20)
+    for measure in idl.Levenshtein(), idl.Hamming():
+        expected = 1e9 * idl.pdist(seqs, measure)
+        np.testing.assert_array_equal(idl.pdist(stretched(seqs, 1e9), measure), expected)
