@@ -201,9 +201,9 @@ impl Corpus {
     fn to_spells(&self) -> Self {
         let (mut symbols, mut offsets, mut durations) = (Vec::new(), vec![0], Vec::new());
         for seq in self.iter() {
-            for run in seq.symbols.chunk_by(|a, b| a == b) {
-                symbols.push(run[0]);
-                durations.push(run.len() as f64);
+            for (symbol, duration) in spells_of(seq.symbols) {
+                symbols.push(symbol);
+                durations.push(duration);
             }
             offsets.push(symbols.len());
         }
@@ -218,6 +218,11 @@ impl Corpus {
         });
         Ok(Self { symbols, offsets: [0].into_iter().chain(ends).collect(), durations: None })
     }
+}
+
+/// Each maximal run of equal steps, as its symbol and its duration.
+pub(crate) fn spells_of<T: Copy + Eq>(steps: &[T]) -> impl Iterator<Item = (T, f64)> {
+    steps.chunk_by(T::eq).map(|run| (run[0], run.len() as f64))
 }
 
 fn are_whole(durations: &[f64]) -> bool {

@@ -1,7 +1,8 @@
 //! CSV straight to codes.
 //!
 //! A general reader makes every cell a string. Here a run of equal cells, which is what a career
-//! mostly is, costs one comparison of the text with itself and one look-up.
+//! mostly is, costs one comparison of the text with itself and one look-up. A
+//! quotation mark that is left open is an error, where the `csv` crate would swallow rows.
 
 use std::borrow::Cow;
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::PURPOSE;
 use super::codes::Code;
+use crate::corpus::spells_of;
 use crate::driver::numbered;
 use crate::error::{Error, Result, try_with_capacity};
 
@@ -84,9 +85,9 @@ impl<'a, C: Code> Rows<'a, C> {
             let span = self.span(row);
             match self.durations {
                 Some(durations) => span.for_each(|i| spells.push(self.codes[i], durations[i])),
-                None => self.codes[span]
-                    .chunk_by(C::eq)
-                    .for_each(|run| spells.push(run[0], run.len() as f64)),
+                None => {
+                    spells_of(&self.codes[span]).for_each(|(code, steps)| spells.push(code, steps))
+                }
             }
             spells.end_row();
         }
