@@ -140,6 +140,31 @@ def test_stata_labels_missing_codes_and_dates(tmp_path):
     assert read(path, id="id", start="start", end="stop", state="state").spells(0) == (("A", 4),)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "format", "start", "end", "steps"),
+    [
+        ("dta", "%tm", 492, 494, 3),
+        ("dta", "%tq", 164, 165, 2),
+        ("dta", "%th", 82, 83, 2),
+        ("dta", "%tdDD/NN/CCYY", 14976, 14980, 5),
+        ("sav", "MOYR8", 13197686400, 13202784000, 3),
+        ("sav", "QYR8", 13197686400, 13205462400, 2),
+        ("xpt", "MONYY7", 14976, 15035, 3),
+    ],
+)
+def test_dates_that_a_format_makes_of_numbers(tmp_path, suffix, format, start, end, steps):
+    frame = pd.DataFrame({"id": 1, "start": [start, end], "end": [end, None], "state": "A"})
+    write = getattr(pyreadstat, f"write_{suffix.replace('xpt', 'xport')}")
+    formats = {"start": format, "end": format}
+    options = {"id": "id", "origin": "calendar", **LAYOUTS["spells"]}
+    write(frame[:1], path := tmp_path / f"spells.{suffix}", variable_format=formats)
+    seqs = read(path, **options)
+    assert (seqs.spells(0), seqs.columns[0]) == ((("A", steps),), "2001-01-01")
+    write(frame, path, variable_format=formats)
+    seqs = read(path, **options, overlaps="last", window=(2001, 2001), unit="month")
+    assert seqs.spells(0) == (("A", 12),)
+
+
 def test_spss_user_missing_values(tmp_path):
     frame = pd.DataFrame({"t1": [1, 1], "t2": [2, -99]})
     pyreadstat.write_sav(frame, path := tmp_path / "a.sav", missing_ranges={"t2": [-99]})
@@ -164,6 +189,8 @@ def test_files_that_r_itself_wrote():
     )
     assert spells.spells(0) == (("school", 3), ("work", 2))
     assert read(study, id="id", time="seen", state="state").columns[0] == "2001-01-01"
+    letters = read(study, sheet="letters", columns="rest")
+    assert (list(letters), letters.ids.tolist()) == ([("a", "b"), ("b",)], [30, 10])
     for options in ({"sheet": "costs"}, {"sheet": "bare", "states": "ab"}):
         labels, matrix = read_matrix(study, **options)
         assert (labels, matrix.tolist()) == (("a", "b"), [[0, 1], [2, 0]])
@@ -214,6 +241,19 @@ def test_matrices_as_people_save_them(saved, content):
     assert (labels, matrix.tolist()) == (("a", 1, "c"), [[0, 1.5, np.inf], [2, 0, 3], [4, 5, 0]])
     labels, matrix = read_matrix(saved(content), states=["c", "1"])
     assert (labels, matrix.tolist()) == (("c", 1), [[0, 5], [3, 0]])
+
+
+@pytest.mark.parametrize("content", ['"","V1","V2"\n"1",0,1\n"2",2,0\n', "V1,V2\n0,1\n2,0\n"])
+def test_a_matrix_that_r_wrote_without_names(saved, content):
+    labels, matrix = read_matrix(saved(content), states="ba")
+    assert (labels, matrix.tolist()) == (("b", "a"), [[0, 1], [2, 0]])
+
+
+def test_a_matrix_beside_a_sheet_of_notes(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "costs.xlsx", engine="xlsxwriter") as book:
+        pd.DataFrame({"Notes": ["none"]}).to_excel(book, sheet_name="notes")
+        pd.DataFrame(COSTS, STATES, STATES).to_excel(book, sheet_name="costs")
+    assert read_matrix(path)[1].tolist() == COSTS
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])

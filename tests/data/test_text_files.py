@@ -16,6 +16,7 @@ from indelta.cli._input import Input
 
 CLEAN = "id,w,t1,t2,t3\n7,0.5,A,A,1\n8,1.25,é,1,\n"
 NAMED = {"id": "id", "weight": "w", "columns": "t1:t3"}
+SPELLS = {"id": "id", "start": "b", "end": "e", "state": "s"}
 
 
 def scan(text, separator, groups, piece):
@@ -42,6 +43,17 @@ def test_the_scanner_reads_what_the_csv_module_writes(groups, runs, separator, q
         for group in range(max((own for own in groups if own is not None), default=-1) + 1)
     ]
     assert scan(text.getvalue(), separator, groups, piece) == expected
+
+
+@given(st.lists(st.sampled_from(["a", "b", "a,", ",", '"', '"a"', '""', " ", "\n"])).map("".join))
+def test_whatever_the_scanner_accepts_it_reads_as_the_csv_module_does(text):
+    try:
+        (cells,) = scan(text, ",", [0] * 5, 10**6)
+    except ValueError:
+        return
+    rows = csv.reader(io.StringIO(text), skipinitialspace=True)
+    rows = [[*row, *[""] * 5][:5] for row in rows if "".join(row).strip()]
+    assert cells == [cell.strip() for row in rows for cell in row]
 
 
 @given(st.text('a,," \n'), st.sampled_from(", "), st.integers(1, 9))
@@ -94,6 +106,10 @@ def test_any_text_is_read_or_refused(tmp_path_factory, options, head, text):
         CLEAN.replace(",1,\n", ",1.0,NA\n"),
         CLEAN.replace(",1,\n", ',"1",.\n').replace("7,", "7.0,"),
         CLEAN.replace("é", "e\u0301"),
+        CLEAN.replace(",1,\n", ",1,.b\n").replace("0.5", ".5"),
+        CLEAN.replace(",1,\n", ",1,#NULL!\n"),
+        '"id" "w" "t1" "t2" "t3"\n"1" 7 0.5 "A" "A" 1\n"2" 8 1.25 "é" 1 NA\n',
+        '"id"\t"w"\t"t1"\t"t2"\t"t3"\n"1"\t7\t0.5\t"A"\t"A"\t1\n"2"\t8\t1.25\t"é"\t1\t\n',
         "t3,t2,t1,w,id\n1,A,A,0.5,7\n,1,é,1.25,8\n",
     ],
 )
@@ -110,6 +126,7 @@ def test_files_as_people_save_them(saved, content):
         (CLEAN.replace("A,A", "A,a"), "'A' and 'a'.*letter_case", {"letter_case": "upper"}),
         (CLEAN.replace("A,A", "A,-99"), "-99", {"na_values": [-99], "gaps": "A"}),
         (CLEAN + "7,1,A,A,A\n", "duplicate ids: 7.*duplicates=", {"duplicates": "first"}),
+        (CLEAN.replace(",1,\n", ",1,%\n"), r"na_values=\['%'\]", {"na_values": ["%"]}),
         (CLEAN.replace(",", "  "), "no column 'id'.*sep=", {"sep": " "}),
         (
             CLEAN.replace("0.5", '"1,500"').replace("1.25", "1"),
@@ -119,7 +136,7 @@ def test_files_as_people_save_them(saved, content):
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, message, remedy):
-    states = {"states": ["A", "é", 1]} if "na_values" in remedy else {}
+    states = {"states": ["A", "é", 1]} if "gaps" in remedy else {}
     with pytest.raises(ValueError, match=message):
         read(saved(content), **NAMED, **states)
     assert read(saved(content), **NAMED, **states, **remedy)[0] == ("A", "A", 1)
@@ -146,7 +163,18 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, mess
         (CLEAN + "9,1,A,A,A,A\n", NAMED, "line 4 has more than the table's 5 columns"),
         (CLEAN + '9,1,"A,A\n10,1,A\n', NAMED, "line 4 opens a quotation mark"),
         (CLEAN + '9,1,"A,A\n10,1,"A"\n', NAMED, "line 4 has a quotation mark"),
-        (CLEAN + "Total,1.75,,,\n", NAMED, "'Total', looks like a total"),
+        (CLEAN + "Total,1.75,,,\n", NAMED, "'Total' .* looks like a total"),
+        (CLEAN + CLEAN, NAMED, r"\(data row 3\) repeats the header"),
+        (CLEAN.replace("t3\n", "t3\nWho,1,Jan,Feb,Mar\n"), NAMED, "'Who', looks like a second"),
+        (CLEAN + "\nSource: a survey", {"columns": "t1:t3"}, "'Source: a survey', looks like"),
+        ("id,t1\nann,A\nbo,B\nSource: us,\n", {"id": "id", "columns": "t1"}, "a note"),
+        (CLEAN.replace("8,", "NA,"), NAMED, r"\(data row 2\) is a missing id"),
+        (CLEAN.replace("8,", "1.23457E+11,"), NAMED, "a spreadsheet has rounded"),
+        ("s1,s2,sex\nA,B,m\n", {"columns": "s*"}, "'sex' would be read as states"),
+        ("id,b,e,s\n1,1,2,1\n2,1,3,2\nTotal,2,5,3\n", SPELLS, "looks like a total"),
+        ("id,b,e,s\n1,1,2,\n", SPELLS, "'s' holds no states"),
+        (" \n", {"format": "lines"}, "the file is empty"),
+        (">a\nAC\n>a\nAG\n", {"format": "fasta"}, "more than one record is named 'a'"),
     ],
 )
 def test_a_bad_file_names_its_fault(saved, content, options, message):
@@ -160,7 +188,36 @@ def test_numbers_whose_marks_leave_no_doubt(saved, weights):
     assert read(path, weight="w", columns="t1").weights.tolist() == [1250.5, 2]
 
 
-def test_only_r_and_stata_marks_are_missing(saved):
+def test_points_between_semicolons_may_mark_thousands(saved):
+    path = saved("w;t1\n1.200;A\n950;A\n")
+    with pytest.raises(ValueError, match=r"'1\.200'.*decimal="):
+        read(path, weight="w", columns="t1")
+    assert read(path, weight="w", columns="t1", decimal=",").weights.tolist() == [1200, 950]
+    path = saved("w;t1\n1.200;A\n0.950;A\n")
+    assert read(path, weight="w", columns="t1").weights.tolist() == [1.2, 0.95]
+
+
+def test_numbers_as_r_and_stata_abridge_them(saved):
+    seqs = read(saved("id,t1,t2,t3\n1e+05,.5,0.5,1e5\n"), id="id", columns="rest")
+    assert (seqs.ids.tolist(), seqs[0]) == ([100_000], (0.5, 0.5, "1e5"))
+
+
+def test_cases_that_only_resemble_notes_are_kept(saved):
+    for rows in (["Ann Lee,A,B", "Bo Li,A,A", "Cy Ng,,"], ["1,A,B", "2,A,B", "2b,B,A"]):
+        assert len(read(saved("\n".join(["id,t1,t2", *rows])), id="id", columns="rest")) == 3
+    assert len(read(saved("word\nword\ntotal\n"), id="word", text="word")) == 2
+
+
+def test_steps_that_were_sorted_as_text_are_read_in_time_order(saved):
+    steps = sorted(map(str, range(1, 13)))
+    path = saved(",".join(f"t{step}" for step in steps) + "\n" + ",".join(steps))
+    for columns in ("rest", "t*", "t1:t12"):
+        assert read(path, columns=columns)[0] == tuple(range(1, 13))
+    assert read(path, columns=["t10", "t2"])[0] == (10, 2)
+    assert read(saved("t-12,t-3,t-6\nA,B,C\n"), columns="rest")[0] == ("A", "B", "C")
+
+
+def test_only_the_marks_of_statistical_programs_are_missing(saved):
     path = saved("t1,t2,t3,t4,t5,t6\nNone,null,N/A,01,250.10,NA\n")
     assert read(path, columns="rest")[0] == ("None", "null", "N/A", "01", "250.10")
     states = ["None", "null", "N/A", "01", "250.10", "NA"]

@@ -43,7 +43,6 @@ def test_spells_equal_a_look_at_each_step(records, overlaps, unit):
     rows = [(id, start, start + more, state) for id, start, more, state in records]
     options = {"unit": unit, "window": (0, 17), "states": "BCA", "overlaps": overlaps}
     table = pd.DataFrame(rows, columns=list(SPELLS))
-    seqs = Sequences.from_spells(table, **SPELLS, **options, missing="state", right="state")
 
     def state_at(id, time):
         held = sorted((r for r in rows if r[0] == id and r[1] <= time <= r[2]), key=lambda r: r[1])
@@ -52,8 +51,13 @@ def test_spells_equal_a_look_at_each_step(records, overlaps, unit):
         return held[-(overlaps == "last")][3] if held else None
 
     ids = list(dict.fromkeys(row[0] for row in rows))
-    assert seqs.ids.tolist() == ids
-    assert list(seqs) == [tuple(state_at(id, time) for time in range(0, 18, unit)) for id in ids]
+    expected = [tuple(state_at(id, time) for time in range(0, 18, unit)) for id in ids]
+    if not any(map(any, expected)):
+        with pytest.raises(ValueError, match="no record falls in the window"):
+            Sequences.from_spells(table, **SPELLS, **options)
+        return
+    seqs = Sequences.from_spells(table, **SPELLS, **options, missing="state", right="state")
+    assert (seqs.ids.tolist(), list(seqs)) == (ids, expected)
 
 
 @given(
@@ -250,3 +254,38 @@ def test_a_table_without_rows(saved):
     path = saved("id,time,start,end,state\n")
     for options in (SPELLS, LONG, {"id": "id", "columns": "time:end"}, {"text": "state"}):
         assert len(read(path, **options)) == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "format", "steps"),
+    [
+        ("2001m1", "2001m11", None, 11),
+        ("2001q1", "2002Q1", None, 5),
+        ("1/2001", "11/2001", None, 11),
+        ("Jan 2001", "Mar 2002", None, 15),
+        ("2001.01", "2001.10", "%Y.%m", 10),
+        ("01.2001", "03.2010", "%m.%Y", 111),
+        ("2001-01-01T00:00:00+01:00", "2001-07-01T00:00:00+02:00", None, 182),
+    ],
+)
+def test_periods_as_statistical_programs_print_them(start, end, format, steps):
+    rows = f"1,{start},{end},A"
+    if format:
+        with pytest.raises(ValueError, match=f'date_format="{format}"'):
+            spells(rows)
+    seqs = spells(rows, date_format=format, origin="calendar")
+    assert (seqs.spells(0), seqs.columns[0]) == ((("A", steps),), "2001-01-01")
+
+
+def test_quarters_in_a_frame():
+    quarters = pd.PeriodIndex(["2001Q1", "2001Q4"], freq="Q")
+    table = pd.DataFrame({"id": 1, "start": quarters[:1], "end": quarters[1:], "state": "A"})
+    assert spelled(Sequences.from_spells(table, **SPELLS)) == ["AAAA"]
+    assert spelled(long("1,2001q4,A | 1,2002q1,B")) == ["AB"]
+
+
+def test_times_that_would_lose_data_are_refused():
+    with pytest.raises(ValueError, match="'2001-03' stands among days"):
+        spells("1,2001-01-15,2001-03,A")
+    with pytest.raises(ValueError, match=r"no record falls in the window.*since the origin"):
+        spells("1,2001,2005,A", origin="first", window=(2001, 2005))

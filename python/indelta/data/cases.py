@@ -48,11 +48,21 @@ def checked_ids(ids: Iterable[Hashable], count: int) -> NDArray[Any]:
     return read_only(array)
 
 
-def matched_weights(weights: Any, ids: Iterable[Hashable]) -> Any:
+def in_order_of(ids: Iterable[Hashable], values: Any) -> Any:
     """A Series or mapping in the order of `ids`, if those are its keys; else as it stands."""
-    by_id, ids = dict(weights.items()), list(ids)
-    matches = len(by_id) == len(ids) and by_id.keys() == set(ids)
-    return [by_id[id] for id in ids] if matches else weights
+    keyed, ids = dict(values.items()), list(ids)
+    matches = len(keyed) == len(ids) and keyed.keys() == set(ids)
+    return [keyed[id] for id in ids] if matches else values
+
+
+def by_id(ids: NDArray[Any] | None, values: Any) -> Any:
+    """The same, unless the keys are a Series' row numbers, which ids resemble only by chance."""
+    if ids is None or not hasattr(values, "items"):
+        return values
+    index = getattr(values, "index", None)
+    if index is not None and index.name is None and set(index) == set(range(len(index))):
+        return values
+    return in_order_of(ids.tolist(), values)
 
 
 def checked_weights(weights: Any, ids: NDArray[Any] | None, count: int) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import string
+from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,7 +12,7 @@ from indelta._native import encode
 from indelta.data.cases import describe_cell, id_array
 from indelta.data.cells import Cells
 from indelta.data.encoded import Encoded
-from indelta.data.labels import canonical
+from indelta.data.labels import canonical, listed
 
 GAP = "-"
 _NUCLEOTIDES = frozenset("ACGTURYSWKMBDHVNX")
@@ -24,11 +25,13 @@ def parse_fasta(text: str, aligned: bool) -> tuple[Cells, list[Hashable]]:
     while text.startswith(";"):
         text = text.partition("\n")[2].lstrip()
     if not text.startswith(">"):
-        raise ValueError('a FASTA file begins with ">"' if text else "the file is empty")
+        raise ValueError('a FASTA file begins with ">"')
     headers, rows = encode.fasta(text)
     names = [canonical(header.split(maxsplit=1)[0]) if header else None for header in headers]
     if len(set(names)) < len(names):
         names = [canonical(header) for header in headers]
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise ValueError(f"more than one record is named {listed(repeated)}")
 
     encoded = Encoded(*rows)
     present = [chr(byte) for byte in np.flatnonzero(encode.used(encoded.codes, 256))]

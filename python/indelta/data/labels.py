@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 _NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(\.[0-9]+)?")
+# R prints 100000 as 1e+05, and Stata prints 0.5 as .5.
+_ABRIDGED = re.compile(r"-?([1-9](\.[0-9]*[1-9])?e\+(0[5-9]|1[0-4])|\.[0-9]{0,14}[1-9])")
 
 
 def plain(value: Hashable) -> Hashable:
@@ -43,6 +45,8 @@ def canonical(value: Hashable) -> Hashable:
             return int(number[1])
         if repr(float(text)) == text:
             return float(text)
+    elif text[-1:].isdigit() and _ABRIDGED.fullmatch(text):
+        return plain(float(text))
     return unicodedata.normalize("NFC", text) or None
 
 

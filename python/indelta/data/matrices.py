@@ -37,7 +37,12 @@ def read_matrix(
     file = File(path=Path(path), format=format, encoding=encoding, sep=sep, sheet=sheet)
     wanted = None if states is None else [canonical(state) for state in states]
     with file.blamed():
-        row_labels, column_labels, body = _split(_without_margins(file.rows(), decimal), decimal)
+        rows = file.rows(lambda row: sum(is_number(cell, decimal) for cell in row) > 1)
+        row_labels, column_labels, body = _split(_without_margins(rows, decimal), decimal)
+        if column_labels == [f"V{at + 1}" for at in range(len(body))]:  # R's stand-ins for names
+            counted = list(range(1, len(body) + 1))
+            if row_labels == counted or (not row_labels and wanted and "V1" not in wanted):
+                row_labels, column_labels = [], []
         labels = row_labels or column_labels or wanted
         if labels is None:
             raise ValueError("the matrix has no labels; give the order of its rows as states=")

@@ -159,6 +159,8 @@ def _read_without_columns(file: File, options: dict[str, Any]) -> Sequences:
         with file.table(None) as table:
             raise ValueError(f"{_ADVICE}. The columns are {listed(table.names, 20)}")
     content = file.text()
+    if not content or content.isspace():
+        raise ValueError("the file is empty")
     top = content[:_CHARACTERS_SAMPLED].strip()
     if file.kind == "fasta" or (file.kind is None and top.startswith(">")):
         _check_applicable(options, ["states", "aligned"], "a FASTA file")

@@ -34,7 +34,7 @@ class Sequences:
             wide pandas or Polars frame, or a mapping or Series from id to sequence.
         states: The alphabet, in order. By default, the states that occur, sorted.
         ids: A distinct id for each sequence. By default a frame's index, or the row numbers.
-        weights: A case weight for each sequence. A Series is matched to the index of `data`.
+        weights: A case weight for each sequence. A Series is matched by its index.
         missing: What an empty cell (None or NaN) before or between states means: "error",
             "drop", "state" for a last state labelled None, or the name of a state to fill in.
         left: The same, for cells before the first state alone.
@@ -87,9 +87,10 @@ class Sequences:
 
         count = len(cells.encoded.offsets) - 1
         if own_ids is not None and hasattr(weights, "items"):
-            weights = cases.matched_weights(weights, own_ids)
+            weights = cases.in_order_of(own_ids, weights)
         if ids is not None:
             own_ids = cases.checked_ids(ids, count)
+            weights = cases.by_id(own_ids, weights)
         elif own_ids is not None and not isinstance(data, Sequences):  # a resample repeats ids
             own_ids = cases.checked_ids(own_ids, count)
         weights = None if weights is None else cases.checked_weights(weights, own_ids, count)
@@ -219,6 +220,8 @@ class Sequences:
             rows = np.arange(*key.indices(len(self)))
         else:
             picks = np.asarray(key)
+            if picks.dtype == bool:
+                picks = np.asarray(cases.by_id(self._ids, key))
             if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):
                 raise TypeError(
                     "select sequences with a row number, a slice, a mask or row numbers"

@@ -11,5 +11,7 @@ spells$state <- structure(c(2, 1), labels = c(work = 1, school = 2),
 class(spells) <- c("tbl_df", "tbl", "data.frame")
 costs <- matrix(c(0, 2, 1, 0), 2, dimnames = list(c("a", "b"), c("a", "b")))
 bare <- unname(costs)
-save(wide, spells, costs, bare, file = "study.RData")
+letters <- matrix(c("a", "b", "b", NA), 2, dimnames = list(c(30, 10), NULL))
+helper <- function(x) x
+save(wide, spells, costs, bare, letters, helper, file = "study.RData")
 saveRDS(TraMineR::seqdef(wide, alphabet = levels, weights = c(0.5, 2)), "seqdef.rds")

@@ -16,6 +16,7 @@ from indelta.data.cells import Cells
 from indelta.data.encoded import Codes, code_type
 from indelta.data.labels import canonical, default_order, listed
 from indelta.data.layouts.selection import Header, MissingColumnError
+from indelta.data.layouts.strays import check_ids
 from indelta.data.layouts.values import MISSING_TEXTS
 from indelta.data.tables.table import Column, Table
 
@@ -89,9 +90,14 @@ class Layout(ABC):
     def _groups(self, header: Header) -> dict[str, list[int]]:
         return {option: [header.position(name)] for option, name in self.named().items()}
 
-    def _load(self, table: Table) -> dict[str, list[Column]]:
-        groups = self._groups(Header(table.names))
-        return dict(zip(groups, table.load(list(groups.values())), strict=True))
+    def _load(
+        self, table: Table, groups: dict[str, list[int]] | None = None
+    ) -> dict[str, list[Column]]:
+        groups = groups or self._groups(Header(table.names))
+        columns = dict(zip(groups, table.load(list(groups.values())), strict=True))
+        if table.typed_in and "id" in columns and "text" not in columns:  # any word can be an id
+            check_ids(columns["id"][0])
+        return columns
 
     def _states(self, table: Table, columns: Sequence[Column]) -> States:
         """One alphabet for the cells of all `columns`."""

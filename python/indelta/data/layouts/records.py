@@ -22,6 +22,9 @@ from indelta.data.tables.table import Column, Table
 
 Floats: TypeAlias = NDArray[np.float64]
 
+# Dates that pass for numbers: their decimals, and the digits that follow the year and the month.
+_PACKED = {"%Y%m": (0, 2, 0), "%Y%m%d": (0, 4, 2), "%Y.%m": (2, 2, 0), "%m.%Y": (4, 0, 4)}
+
 
 class Records(NamedTuple):
     """A table's rows, sorted by case and then by time."""
@@ -193,6 +196,14 @@ class Dated(Layout):
         horizon = float(ends.max()) if axis.horizon == math.inf else axis.horizon
         spells = encode.paint(records.offsets, starts, ends, states, ranks, horizon, len(labels))
         encoded = Encoded(*spells)
+        if self.window is not None and np.all(encoded.codes == len(labels)):
+            low, high = (times.shown(f(records.starts), records.dated) for f in (np.min, np.max))
+            raise ValueError(
+                f"no record falls in the window {self.window!r}; they begin from {low} to {high}"
+                + (", and the window counts units since the origin" if axis.origins.ndim else "")
+            )
+        if table.in_file and all(label is None for label in labels):
+            raise ValueError(f"the column {self.state!r} holds no states")
 
         def describe(row: int, position: int) -> str:
             assert encoded.durations is not None
@@ -246,13 +257,17 @@ def _step_names(axis: Axis, dated: bool, horizon: float) -> Sequence[Hashable] |
 
 
 def _check_not_packed_dates(numbers: Floats, column: Column) -> None:
-    """200112 and 200201 are one month apart, and not 89 steps."""
+    """200112 and 200201 are one month apart, and not 89 steps. So are 12.2001 and 01.2002."""
     known = numbers[~np.isnan(numbers)]
-    for format, scale in (("%Y%m", 1), ("%Y%m%d", 100)):
-        if known.size and known.min() >= 180001 * scale and known.max() < 220001 * scale:
-            months = known // scale % 100
-            if np.all((months >= 1) & (months <= 12)):
-                raise ValueError(
-                    f"times such as {known[0]:.0f} in column {column.name!r} look like dates; read "
-                    f'them so with date_format="{format}", or as plain numbers with unit=1'
-                )
+    known = known[:: max(len(known) // 10_000, 1)]
+    for format, (digits, year_at, month_at) in _PACKED.items():
+        packed = np.round(known * 10**digits, 4)
+        years, months = packed // 10**year_at % 10**4, packed // 10**month_at % 100
+        fits = (packed % 1 == 0) & (packed < 10 ** max(year_at + 4, month_at + 2))
+        fits &= (abs(years - 2000) < 200) & (months >= 1) & (months <= 12)
+        if fits.all() and np.any(packed % 100):  # 1.2 is hardly January 2000
+            raise ValueError(
+                f"times such as {known[0]:.12g} in column {column.name!r} look like dates; read "
+                f'them so with date_format="{format}", or as plain numbers with unit=1'
+                + (" and continuous=True" if digits else "")
+            )

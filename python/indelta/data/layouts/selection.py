@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import fnmatch
+import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import cached_property
 
 from indelta.data.labels import canonical, listed
 
@@ -39,7 +41,7 @@ class Header:
         """Of "rest", names, ranges FIRST:LAST and patterns with *, but never those `taken`."""
         if isinstance(columns, str):
             if columns == "rest":
-                return [position for position in range(len(self.names)) if position not in taken]
+                return [position for position in self._order if position not in taken]
             columns = [columns] if columns in self or self._range(columns) else columns.split(",")
         found: list[int] = []
         for item in columns:
@@ -58,18 +60,42 @@ class Header:
             raise ValueError(f"columns= names {self.names[repeated]!r} twice")
         return found
 
-    def _range(self, text: str) -> range | None:
+    def is_loose(self, columns: str | Iterable[Hashable]) -> bool:
+        """Whether `columns` is "rest" or one pattern, either of which may take in too much."""
+        if not isinstance(columns, str):
+            return False
+        return columns == "rest" or (columns not in self and bool(self._matching(columns)))
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """The positions in time order: a pivot that sorts names as text leaves t1, t10, t2."""
+        families: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for position, name in enumerate(self.names):
+            if parts := re.fullmatch(r"(.*\D|)(0|[1-9][0-9]{0,8})", str(name)):
+                families[parts[1]].append((parts[2], position))
+        order = list(range(len(self.names)))
+        for family in families.values():
+            counted = sorted((int(digits), position) for digits, position in family)
+            unbroken = counted[-1][0] - counted[0][0] + 1 == len(family) > 2
+            if unbroken and family == sorted(family):
+                for (_, place), (_, position) in zip(family, counted, strict=True):
+                    order[place] = position
+        return order
+
+    def _range(self, text: str) -> list[int] | None:
         """Any colon may be the one that parts the ends, since times of day hold colons too."""
         for colon in (at for at, character in enumerate(text) if character == ":"):
             if text[:colon] in self and text[colon + 1 :] in self:
-                first, last = self.position(text[:colon]), self.position(text[colon + 1 :])
-                return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+                ends = text[:colon], text[colon + 1 :]
+                first, last = (self._order.index(self.position(end)) for end in ends)
+                between = self._order[min(first, last) : max(first, last) + 1]
+                return between if first <= last else between[::-1]
         return None
 
     def _matching(self, pattern: str) -> list[int]:
         pattern = pattern.strip().casefold()
-        names = (str(name).casefold() for name in self.names)
-        return [at for at, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]
+        names = [str(name).casefold() for name in self.names]
+        return [at for at in self._order if fnmatch.fnmatchcase(names[at], pattern)]
 
     def _missing(self, name: Hashable) -> MissingColumnError:
         import difflib

@@ -91,9 +91,11 @@ class Spells(Dated):
 
     def _unit(self, begins: NDArray[Any]) -> Unit:
         dated = times.is_dated(begins)
-        grain = np.datetime_data(begins.dtype)[0] if dated else ""
-        default = {"Y": "year", "M": "month"}.get(grain, 1)
-        return Unit.of(default if self.unit is None else self.unit, dated)
+        if self.unit is not None:
+            return Unit.of(self.unit, dated)
+        grain, count = np.datetime_data(begins.dtype) if dated else ("", 1)
+        months = {"Y": 12, "M": 1}.get(grain)
+        return Unit(months * count, in_months=True) if months else Unit()
 
     def _check(self, records: Records, written: Floats, ends: Floats, inclusive: bool) -> None:
         starts = records.starts

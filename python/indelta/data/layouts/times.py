@@ -16,6 +16,12 @@ from indelta.data.layouts.values import NotANumberError, is_missing, numbers
 from indelta.data.tables.table import Column
 
 _ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?)?")
+_ZONE = re.compile(r"(?<=\d:\d\d)((?::\d\d)?(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$")
+_PERIOD = re.compile(r"(\d{4})[- ]?([mq])(\d\d?)", re.IGNORECASE)
+# Months, for which pandas has no guess.
+_MONTH_FORMATS = ("%m/%Y", "%Y/%m", "%m-%Y", "%b %Y", "%B %Y", "%b-%Y", "%b%Y")
+# The decimals of dates that a file may hold as numbers, in which 2001.10 has become 2001.1.
+_DECIMALS: dict[str | None, int] = {"%Y.%m": 2, "%m.%Y": 4}
 
 
 def is_dated(times: NDArray[Any]) -> bool:
@@ -48,7 +54,7 @@ def read_times(
                 continue
             except NotANumberError:
                 pass
-        texts[number] = [_text(value) for value in column.values.tolist()]
+        texts[number] = [_text(value, date_format) for value in column.values.tolist()]
     if texts:
         written = [text for own in texts.values() for text in own]
         dates = _dates(written, dayfirst, date_format)
@@ -63,17 +69,39 @@ def read_times(
     return [_simplest(results[number], column) for number, column in enumerate(columns)]
 
 
-def _text(value: Any) -> str | None:
+def _text(value: Any, format: str | None) -> str | None:
     if is_missing(value):
         return None
     if isinstance(value, datetime.datetime):
         return value.replace(tzinfo=None).isoformat(timespec="microseconds")
-    return str(canonical(value))
+    label = canonical(value)
+    if isinstance(label, float) and format in _DECIMALS:
+        return f"{label:.{_DECIMALS[format]}f}"
+    # As in frames, a time is what the local clock showed.
+    return _ZONE.sub(r"\1", str(label)) if format is None and ":" in str(label) else str(label)
+
+
+def _periods(texts: list[str | None]) -> NDArray[Any] | None:
+    """Months like 2001m3 or quarters like 2001q1, if that is what the first text is."""
+    if not (first := _PERIOD.fullmatch(next(filter(None, texts), ""))):
+        return None
+    each_year = 12 if first[2] in "mM" else 4
+    periods = np.full(len(texts), "NaT", f"M8[{12 // each_year}M]")
+    for at, text in enumerate(texts):
+        parts = _PERIOD.fullmatch(text or "")
+        if parts and parts[2].lower() == first[2].lower() and 1 <= int(parts[3]) <= each_year:
+            periods[at] = (int(parts[1]) - 1970) * each_year + int(parts[3]) - 1
+    return periods
 
 
 def _dates(texts: list[str | None], dayfirst: bool | None, format: str | None) -> NDArray[Any]:
     """NaT where a text is absent or is no date."""
+    if format is None and (periods := _periods(texts)) is not None:
+        return periods
     if format is None and all(text is None or _ISO.fullmatch(text) for text in texts):
+        months = [text for text in texts if text and len(text) == len("2001-03")]
+        if 0 < len(months) < len(texts) - texts.count(None):
+            raise ValueError(f"the month {months[0]!r} stands among days; give it a day too")
         try:
             return np.array([text or "NaT" for text in texts], dtype="datetime64")
         except ValueError:  # a 30th of February, which the slower way below can name
@@ -89,8 +117,6 @@ def _dates(texts: list[str | None], dayfirst: bool | None, format: str | None) -
         grains = [grain for grain, codes in has.items() if re.search(f"%[{codes}]", candidate)]
         grain = grains[-1] if grains else "us"
         readings[candidate] = dates.dt.tz_localize(None).to_numpy().astype(f"M8[{grain}]")
-    if not readings:
-        return np.full(len(texts), "NaT", "M8[D]")
     fewest = min(np.isnat(dates).sum() for dates in readings.values())
     best, *rivals = (dates for dates in readings.values() if np.isnat(dates).sum() == fewest)
     for rival in rivals:
@@ -118,7 +144,7 @@ def _formats(texts: list[str | None], dayfirst: bool | None) -> list[str]:
             formats.remove(format)
             firsts = {None: ("dm", "md"), True: ("dm",), False: ("md",)}[dayfirst]
             formats += [f"%{a}{numeric[1]}%{b}{numeric[2]}" for a, b in map(list, firsts)]
-    return list(dict.fromkeys(formats))
+    return list(dict.fromkeys(formats or _MONTH_FORMATS))
 
 
 def _simplest(times: NDArray[Any], column: Column) -> NDArray[Any]:
@@ -148,7 +174,8 @@ def on_line(times: NDArray[Any]) -> NDArray[np.float64]:
 
 def following(times: NDArray[Any]) -> NDArray[Any]:
     """The start of the period after each whole time."""
-    return times + (np.timedelta64(1, np.datetime_data(times.dtype)[0]) if is_dated(times) else 1)  # type: ignore[no-any-return,call-overload]
+    period = np.ones((), times.dtype.str.replace("M8", "m8"))
+    return np.asarray(times + period)
 
 
 def shown(time: float, dated: bool) -> str:

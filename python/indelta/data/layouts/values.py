@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Hashable
 from typing import Any
 
@@ -13,7 +14,12 @@ from indelta.data.cases import id_array
 from indelta.data.labels import canonical, plain
 from indelta.data.tables.table import Column, objects
 
-MISSING_TEXTS = frozenset({"NA", "."})
+# As R, Stata (. and .a to .z), SPSS and Excel write them.
+MISSING_TEXTS = frozenset(
+    {"NA", "NaN", ".", *(f".{letter}" for letter in string.ascii_lowercase), "#NULL!", "#N/A"}
+)
+# What Excel leaves of a long number when it saves CSV.
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 
 
 class NotANumberError(ValueError):
@@ -31,7 +37,7 @@ def numbers(column: Column, decimal: str | None) -> NDArray[np.float64]:
     values = column.values
     if values.dtype.kind in "mM":
         raise NotANumberError(f"the column {column.name!r} holds times, not numbers")
-    if values.dtype.kind in "biuf" or decimal != ",":
+    if values.dtype.kind in "biuf" or decimal == "." or not (decimal or column.european):
         try:
             return values.astype(np.float64)
         except (ValueError, TypeError, OverflowError):
@@ -42,7 +48,7 @@ def numbers(column: Column, decimal: str | None) -> NDArray[np.float64]:
         faults.append(len(reading))
         if len(reading) == len(values):
             readings.append(np.array(reading))
-            if not any(isinstance(value, str) and "," in value for value in values):
+            if not column.european and not any("," in str(value) for value in values):
                 break
     if not readings:
         raise NotANumberError(f"{column.describe(max(faults))} is not a number")
@@ -93,7 +99,21 @@ def ids(column: Column) -> Column:
                     f"data row {empty.argmax() + 1} has no id in column {column.name!r}"
                 )
         values = id_array(labels)
+        _check_text_ids(column, labels)
     return Column(column.name, values, column.codes)
+
+
+def _check_text_ids(column: Column, labels: list[Hashable]) -> None:
+    """Refuses ids under which different people would become one case."""
+    texts = [label for label in labels if isinstance(label, str)]
+    if 0 < len(texts) < len(labels) and MISSING_TEXTS.issuperset(texts):
+        raise ValueError(f"{column.describe(labels.index(texts[0]))} is a missing id")
+    for text in texts:
+        if "E+" in text and _ROUNDED.fullmatch(text):
+            raise ValueError(
+                f"{column.describe(labels.index(text))} is an id that a spreadsheet has rounded; "
+                "save the file again with that column formatted as text"
+            )
 
 
 def cases(column: Column) -> tuple[NDArray[Any], NDArray[np.uint32]]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,14 +13,10 @@ from indelta.data import notations
 from indelta.data.cells import Cells
 from indelta.data.encoded import Encoded
 from indelta.data.labels import listed, plain
-from indelta.data.layouts import values
+from indelta.data.layouts import strays, values
 from indelta.data.layouts.layout import Layout, Parsed, States
 from indelta.data.layouts.selection import Header
 from indelta.data.tables.table import Column, Table, objects
-
-# Fewer rows than this may well have a step whose states occur at no other step.
-_ENOUGH_ROWS = 20
-_ROWS_SAMPLED = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,23 +61,29 @@ class Wide(_RowPerCase):
         return {**groups, "columns": header.positions(self.columns, taken)}
 
     def parse(self, table: Table) -> Parsed:
-        names = [plain(table.names[at]) for at in self._groups(Header(table.names))["columns"]]
+        header = Header(table.names)
+        groups = self._groups(header)
+        names = [plain(table.names[at]) for at in groups["columns"]]
         if not table.names:
             rows = 0 if table.index is None else len(table.index)
             return Parsed(Cells(Encoded.from_grid(np.zeros((rows, 0), np.uint8)), ()), table.index)
         if not names:
             raise ValueError(f"no column is left for states among {listed(table.names)}")
-        columns = self._load(table)
+        if table.typed_in and "id" not in groups and 0 not in groups["columns"]:
+            groups["margin"] = [0]  # where a note below the table would stand
+        columns = self._load(table, groups)
         states = self._states(table, columns["columns"])
         if "" in names:
             names, states = _without_margins(names, states)
-        if self.columns == "rest" and self.declared is None:
-            _check_all_are_states(names, states, table, named=bool(self.named()))
+        if self.declared is None and header.is_loose(self.columns):
+            named = bool(self.named()) or self.columns != "rest"
+            strays.check_all_are_states(names, states, table, named)
+        if self.declared is None and table.typed_in:
+            strays.check_marks(states)
+        for margin in columns.get("id", columns.get("margin", ())) if table.typed_in else ():
+            strays.check_end_rows(margin, states)
         cells = Cells(Encoded.from_grid(states.codes), states.labels, states.order, tuple(names))
-        parsed = self._with_cases(cells, table, columns)
-        if table.typed_in and "id" in columns:
-            _check_last_row(parsed.ids, states)
-        return parsed
+        return self._with_cases(cells, table, columns)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,57 +131,3 @@ def _without_margins(names: list[Hashable], states: States) -> tuple[list[Hashab
     filled = np.array([label is not None for label in states.labels], bool)
     kept = [at for at, name in enumerate(names) if name != "" or filled[states.codes[:, at]].any()]
     return [names[at] for at in kept], states._replace(codes=states.codes.take(kept, axis=1))
-
-
-def _check_all_are_states(
-    names: Sequence[Hashable], states: States, table: Table, named: bool
-) -> None:
-    """Refuses columns that look like ids or covariates, and a header that looks like a case."""
-    if table.typed_in and not named and set(map(str, names)) <= set(map(str, states.labels)):
-        raise ValueError(
-            f"the first row, {listed(names)}, holds states; if it is a case, pass header=False"
-        )
-    sample = states.codes[:: max(len(states.codes) // _ROWS_SAMPLED, 1)]
-    seen = [
-        {states.labels[code] for code in np.unique(column).tolist()} - {None} for column in sample.T
-    ]
-    # Steps are mostly named alike: "t1" and "t12", or "Jul.93" and "Aug.93".
-    shapes = [re.sub(r"^[^\W\d]{3}(?=\W)|\d+", "#", str(name)) for name in names]
-    shape, alike = Counter(shapes).most_common(1)[0]
-    if alike > 1:
-        usual = set().union(*(own for own, its in zip(seen, shapes, strict=True) if its == shape))
-        odd = [its != shape and bool(own - usual) for own, its in zip(seen, shapes, strict=True)]
-    else:
-        counts = Counter(state for own in seen for state in own)
-        texts = sum(any(isinstance(state, str) for state in own) for own in seen)
-        odd = [
-            str(name).casefold() in ("", "id")
-            or (texts > len(seen) / 2 and bool(own) and not any(isinstance(s, str) for s in own))
-            or (
-                len(sample) >= _ENOUGH_ROWS
-                and len(seen) > 2
-                and sum(counts[state] == 1 for state in own) > max(len(own) / 2, 1)
-            )
-            for name, own in zip(names, seen, strict=True)
-        ]
-    if any(odd):
-        suspects = [name for name, is_odd in zip(names, odd, strict=True) if is_odd]
-        steps = [name for name, is_odd in zip(names, odd, strict=True) if not is_odd] or names
-        raise ValueError(
-            f"{listed(suspects)} would be read as states, but look like ids or covariates; name "
-            f'the state columns, as in columns="{steps[0]}:{steps[-1]}", or give id= and weight='
-            + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
-        )
-
-
-def _check_last_row(ids: Any, states: States) -> None:
-    """Refuses a total or a note below the table, which would otherwise be one more case."""
-    if len(ids) < 2 or not isinstance(ids[-1], str):
-        return
-    if ids[-1].casefold() in ("total", "sum") or not any(isinstance(id, str) for id in ids[:-1]):
-        above = encode.used(states.codes[:-1].ravel(), len(states.labels))
-        labels = [states.labels[code] for code in states.codes[-1] if above[code]]
-        if not any(isinstance(label, str) for label in labels) and (
-            ids[-1].casefold() in ("total", "sum") or not any(labels)
-        ):
-            raise ValueError(f"the last row, {ids[-1]!r}, looks like a total or a note; delete it")

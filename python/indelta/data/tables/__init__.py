@@ -100,13 +100,16 @@ class File:
             case kind:
                 raise ValueError(f"the format {kind} has no columns")
 
-    def rows(self) -> list[list[Hashable]]:
-        """Every cell of a small table, its column names and row names among them."""
+    def rows(self, fits: HeaderTest | None = None) -> list[list[Hashable]]:
+        """Every cell of a small table, its column names and row names among them.
+
+        Of a workbook's sheets, it is the one with a row that `fits`.
+        """
         if self.kind in ("csv", None):
             with open_text(self.path, self.encoding) as stream:
                 return delimited_rows(stream, self.sep)
         if self.kind == "excel":
-            return list(map(trimmed, workbook_rows(self.path, self.sheet, None)))
+            return list(map(trimmed, workbook_rows(self.path, self.sheet, fits)))
         with self.table(None) as table:
             (columns,) = table.load([range(len(table.names))])
         cells = []

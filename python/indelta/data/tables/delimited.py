@@ -31,7 +31,7 @@ def separator_of(line: str, sep: str | None, otherwise: str = ",") -> str:
     try:
         return sniffer.sniff(line[:400].replace("'", ""), _SEPARATORS).delimiter
     except csv.Error:
-        return otherwise
+        return " " if '" "' in line else otherwise  # as R's write.table has it
 
 
 def _plain(cells: list[str]) -> list[str]:
@@ -45,6 +45,18 @@ def first_row(lines: Sequence[str], sep: str) -> tuple[list[Hashable], int]:
         return trimmed(_plain(next(reader))), reader.line_num
     except csv.Error:  # a cell too long to be a name
         return ["?"], 1
+
+
+def _has_row_names(lines: list[str], sep: str) -> bool:
+    """R's write.table begins each row with a quoted name, for which the header has no cell."""
+    lines = [line for line in lines if line.strip()]
+    if len(lines) < 2 or not all(line.startswith('"') for line in lines):
+        return False
+    try:
+        header, *rows = csv.reader(lines, delimiter=sep, skipinitialspace=True)
+    except csv.Error:
+        return False
+    return all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
 
 
 def delimited_table(
@@ -62,6 +74,8 @@ def delimited_table(
     top = find_header(rows, holds if header else None)
     separator = separators[top]
     names, start = (rows[top], top + heights[top]) if header else (numbered_names(rows), 0)
+    if header and _has_row_names(lines[top:], separator):
+        names = ["", *names]
 
     def load(groups: Groups) -> list[list[Column]]:
         distinct = list(dict.fromkeys(map(tuple, groups)))
@@ -77,7 +91,7 @@ def delimited_table(
                 if list(group) != sorted(group):
                     codes = codes.take(np.argsort(np.argsort(group)), axis=1)
             values = objects(_plain(labels)) if isinstance(labels, list) else labels
-            columns[group] = Column(names[group[0]], values, codes)
+            columns[group] = Column(names[group[0]], values, codes, european=separator == ";")
         return [[columns[tuple(group)]] for group in groups]
 
     return Table(names, load, typed_in=True, decimal_comma=separator != ",")

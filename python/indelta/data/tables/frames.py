@@ -70,7 +70,9 @@ def _pandas_column(series: Any) -> Column:
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _pandas_column(series.dt.tz_localize(None))
     if isinstance(dtype, pd.PeriodDtype):
-        grain = {"M": "M", "Y": "Y"}.get(series.array.freqstr[0], "us")
+        grain = {"M": "M", "Q": "3M", "Y": "Y"}.get(series.array.freqstr[0], "us")
+        if grain != "M" and not series.array.freqstr.endswith("-DEC"):
+            grain = "us"  # a fiscal year does not keep to the calendar's
         return Column(series.name, series.dt.start_time.to_numpy().astype(f"M8[{grain}]"))
     if isinstance(dtype, np.dtype):
         if dtype.kind == "O":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from indelta.data.labels import listed
+from indelta.data.labels import canonical, listed
 from indelta.data.tables.frames import frame_table
 from indelta.data.tables.table import Column, HeaderTest, Table, decoding, optional
 
@@ -26,7 +26,11 @@ def r_table(path: Path, sheet: str | None, holds: HeaderTest | None) -> Table:
         return [replace(column, value_labels=labels.get(column.name, {})) for column in columns]
 
     weights = frame.attrs.get("weights")
-    return Table.by_column(table.names, fetch, index=table.index, weights=weights)
+    index = table.index
+    if index is not None and index.dtype.kind == "O":  # a subset's row numbers are kept as text
+        numbers = [canonical(name) for name in index]
+        index = numbers if len(set(numbers)) == len(index) else index
+    return Table.by_column(table.names, fetch, index=index, weights=weights)
 
 
 def r_frame(path: Path, sheet: str | None, holds: HeaderTest | None) -> pd.DataFrame:
@@ -45,9 +49,13 @@ def r_frame(path: Path, sheet: str | None, holds: HeaderTest | None) -> pd.DataF
     with decoding("an R file"), warnings.catch_warnings(action="ignore"):
         # It warns of each class that it reads as the parent class, such as a tibble.
         parsed = rdata.parser.parse_data(path.read_bytes())
-        content = rdata.conversion.convert(parsed, constructors, default_encoding="utf-8")
-    found = content if isinstance(content, dict) else {path.stem: content}
-    frames = {str(name): frame for name in found if (frame := _as_frame(found[name])) is not None}
+        convert = rdata.conversion.SimpleConverter(constructors, default_encoding="utf-8").convert
+        # A workspace also holds functions and fitted models, which are best left alone.
+        frames = {
+            name: _as_frame(content, convert)
+            for name, content in _members(parsed.object, path.stem, convert)
+            if _is_table(content, convert)
+        }
     if not frames:
         raise ValueError("it holds no data frame or matrix")
     fitting = [name for name in frames if holds and holds(list(frames[name]))]
@@ -55,6 +63,30 @@ def r_frame(path: Path, sheet: str | None, holds: HeaderTest | None) -> pd.DataF
     if len(candidates) > 1 or candidates[0] not in frames:
         raise ValueError(f"choose one of the objects {listed(list(frames))} with sheet=")
     return frames[candidates[0]]
+
+
+def _pairs(node: Any, convert: Any) -> Iterator[tuple[str, Any]]:
+    """The names and unconverted values of one of R's linked lists."""
+    while node is not None and node.info.type.name == "LIST":
+        yield str(convert(node.tag)), node.value[0]
+        node = node.value[1]
+
+
+def _members(top: Any, name: str, convert: Any) -> Iterable[tuple[str, Any]]:
+    """The objects of a workspace or of a named list, or else the one object."""
+    if top.info.type.name == "LIST":
+        return _pairs(top, convert)
+    names = dict(_pairs(top.attributes, convert)).get("names")
+    if top.info.type.name == "VEC" and names is not None and not _is_table(top, convert):
+        return zip(map(str, convert(names)), top.value, strict=True)
+    return [(name, top)]
+
+
+def _is_table(content: Any, convert: Any) -> bool:
+    attributes = dict(_pairs(content.attributes, convert))
+    if "dim" in attributes:
+        return len(convert(attributes["dim"])) == 2 and content.info.type.name != "VEC"
+    return "row.names" in attributes
 
 
 class _Labelled:
@@ -105,10 +137,16 @@ def _date_times(seconds: Any, attributes: Mapping[str, Any]) -> Any:
     return instants.tz_convert(str(zone)).tz_localize(None).to_numpy()
 
 
-def _as_frame(content: Any) -> pd.DataFrame | None:
-    if getattr(content, "ndim", 0) != 2:
-        return None
-    if isinstance(content, np.ndarray):
-        return pd.DataFrame(content).rename(index=lambda i: i + 1, columns=lambda i: i + 1)
-    frame: pd.DataFrame = content if isinstance(content, pd.DataFrame) else content.to_pandas()
+def _as_frame(table: Any, convert: Any) -> pd.DataFrame:
+    content = convert(table)
+    if isinstance(content, pd.DataFrame):
+        return content
+    attributes = dict(_pairs(table.attributes, convert))
+    cells = np.ma.asarray(getattr(content, "values", content))
+    cells = cells.reshape(convert(attributes["dim"]), order="F")  # text arrives as one vector
+    names = convert(attributes["dimnames"]) if "dimnames" in attributes else ()
+    frame = pd.DataFrame(cells).rename(index=lambda at: at + 1, columns=lambda at: at + 1)
+    for axis, own in enumerate(names.values() if isinstance(names, dict) else names):
+        if own is not None:
+            frame = frame.set_axis(own.tolist(), axis="columns" if axis else "index")
     return frame

@@ -32,6 +32,8 @@ class Column:
     order: Sequence[Hashable] = ()
     """The categories, if the source declares them."""
     value_labels: Mapping[Hashable, str] = field(default_factory=dict)
+    european: bool = False
+    """Whether it stood between semicolons, where 1.200 may well be twelve hundred."""
 
     @classmethod
     def of(cls, name: Hashable, cells: Sequence[Any], **fields: Any) -> Column:
