@@ -67,16 +67,19 @@ def row_J():
     for (row, column), cost in np.ndenumerate(matrix):
         scores.set_value(row, column, -int(cost))
 
-    def striped(opening):
-        # Of parasail's global kernels, the fastest here whose lanes cannot overflow.
-        return -parasail.nw_striped_32(x, y, opening + 2, 2, scores).score
+    def distance(kernel, opening):
+        return -kernel(x, y, opening + 2, 2, scores).score
 
-    for gaps, opening in ("linear", 0), ("affine", 3):
+    # For each, the faster of parasail's two kernels whose lanes do not overflow here.
+    for gaps, opening, kernel in (
+        ("linear", 0, parasail.nw_striped_32),
+        ("affine", 3, parasail.nw_scan_32),
+    ):
         yield Race(
             f"One DNA pair of 20,000 bases, weighted, {gaps} gaps",
             partial(idl.OM(idl.Costs(matrix, "ACGT", indel=2, gap_open=opening)), x, y),
             "parasail",
-            partial(striped, opening),
+            partial(distance, kernel, opening),
             target=20,
         )
     unit = idl.Levenshtein()
