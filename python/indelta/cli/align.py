@@ -61,9 +61,8 @@ def align(
 def _spelt(x: str | None, y: str | None, reading: Input) -> Sequences:
     if x is None or y is None:
         raise ValueError("give two sequences, or a file of them with --file")
-    unset = dataclasses.asdict(Input())
     for name, value in dataclasses.asdict(reading).items():
-        if value != unset[name] and name not in ("notation", "separator"):
+        if value is not None and name not in ("notation", "separator"):
             raise ValueError(f"--{name.replace('_', '-')} is for reading a --file")
     notation = reading.notation or ("sts" if reading.separator else "characters")
     return Sequences.from_text([x, y], notation, separator=reading.separator or "-", ids=["x", "y"])
