@@ -56,6 +56,14 @@ def test_it_audits_what_pdist_writes(command, name):
     assert "2 of 6 triples" in output
 
 
+def test_single_precision_is_not_a_violation_once_it_is_text(command, mvad):
+    mvad.unique()[0][:60].write("careers.csv")
+    reading = "careers.csv", "--id", "id", "--weight", "weight", "--columns", "rest"
+    command("pdist", *reading, "--costs", "transition-rates", "--dtype", "float32", "-o", "d.csv")
+    assert command("audit", "--distances", "d.csv", "--tolerance", 1e-9)[0] == 1
+    assert command("audit", "--distances", "d.csv", "--strict")[0] == 0
+
+
 def test_the_repaired_costs_pass(command, tmp_path):
     arguments = "--costs keyboard --norm steinhaus --repair fixed.csv --plot map.png"
     status, output, _ = command("audit", *arguments.split())

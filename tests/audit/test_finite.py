@@ -153,3 +153,12 @@ def test_a_metric_loses_nothing_to_rounding_or_infinity():
         assert loss.matches > 0
         assert (loss.lost, loss.example) == (0, None)
     assert idl.pivot_loss([], TYPING, radius=1).share == 0
+
+
+def test_widened_floats_keep_the_tolerance_of_their_origin():
+    points = np.random.default_rng(0).random(30)
+    narrow = np.abs(np.subtract.outer(points, points)).astype(np.float32)
+    assert not idl.audit(narrow, tolerance=1e-9)
+    assert idl.audit(narrow.astype(np.float64))
+    assert not idl.audit([1.0, 1.0, 2.0000005])
+    assert not idl.audit([3e6 + 1, 3e6 + 2, 6e6 + 4])

@@ -28,6 +28,7 @@ from indelta.pairwise import cdist, pdist
 TOLERANCE = 1e-9
 _MOST_LETTERS = 10**7
 _FEW = 500
+_VALUES_SAMPLED = 1000
 _ADVICE = "give a smaller sample="
 
 
@@ -130,15 +131,14 @@ def audit_distances(distances: Any, settings: Settings) -> Audit:
     values = np.asarray(None if isinstance(distances, Sequences) else distances)
     count = _count_rows(values, distances)
     rows = settings.rows(count)
-    if settings.tolerance is None and values.dtype.kind == "f":
-        settings = replace(
-            settings, tolerance=max(TOLERANCE, 8 * float(np.finfo(values.dtype).eps))
-        )
 
     def name(row: int) -> Any:
         return int(rows[row]) if labels is None else labels[rows[row]]
 
     matrix = _square(values, count, rows)
+    if settings.tolerance is None and values.dtype.kind == "f":
+        kind = np.float32 if values.itemsize > 4 and _were_single(matrix) else values.dtype
+        settings = replace(settings, tolerance=max(TOLERANCE, 8 * float(np.finfo(kind).eps)))
     _settle_zeros(matrix, settings.tolerance or 0, name)
     found = settings.examine(matrix)
     report = from_findings(found, matrix, name, scope=f"the {count:,} rows of the matrix")
@@ -200,6 +200,18 @@ def _square(values: NDArray[Any], count: int, rows: NDArray[np.int64]) -> Floats
             matrix[at, at] = 0
             matrix[at, at + 1 :] = matrix[at + 1 :, at] = values[start + rows[at + 1 :]]
     return matrix
+
+
+def _were_single(matrix: Floats) -> bool:
+    """Whether these are 32-bit floats, widened or printed: several fill one, and none is finer."""
+    if not matrix.size:
+        return False
+    some = np.unique(np.random.default_rng(0).choice(matrix.ravel(), _VALUES_SAMPLED))
+    some = some[np.abs(some) < np.finfo(np.float32).max]
+    single = some.astype(np.float32)
+    fit = (some == single) | (some == single.astype(str).astype(np.float64))
+    long = sum(value % 1 != 0 and value != float(f"{value:.6g}") for value in some.tolist())
+    return bool(fit.all()) and long >= 3
 
 
 def _settle_zeros(matrix: Floats, tolerance: float, name: Callable[[int], Any]) -> None:
