@@ -65,7 +65,7 @@ impl Measure for Edit {
             None => minplus::kernel(costs, factor, request),
         };
         let pair = Pair { costs, factor, gains, level: request.level };
-        let on_steps = batch.or_faster(pair.kernel(request), request);
+        let on_steps = pair.relieving(batch, request).or_faster(pair.kernel(request), request);
         if costs.gap_open == 0.0 {
             let whole = self.scale.whole || gains.is_some();
             let on_spells = spells::edit::kernel(costs, factor, whole, request);

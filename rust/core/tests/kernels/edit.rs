@@ -156,3 +156,18 @@ fn profile_rows_that_were_dropped_are_built_again() {
         expected[x[0] as usize]
     });
 }
+
+#[test]
+fn a_few_long_targets_are_scored_apart_from_their_batch() {
+    let row =
+        |(seed, length): (u32, u32)| (0..length).map(|at| (at * at + seed * at / 3) % 5).collect();
+    let lengths = (0..70).map(|at| if at % 34 == 0 { 2500 } else { at });
+    let (xs, ys): (Rows, Rows) =
+        ((0..).zip(lengths).map(row).collect(), [(7, 400), (8, 300)].map(row).into());
+    for costs in [
+        constant_costs(1.5, 1.0),
+        Costs { gap_open: 2.0, ..constant_costs(std::f64::consts::SQRT_2, 1.0) },
+    ] {
+        check_edit(&costs, &xs, &ys, 1e-14);
+    }
+}

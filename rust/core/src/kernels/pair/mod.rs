@@ -2,6 +2,7 @@
 
 mod band;
 mod forms;
+mod relief;
 mod strip;
 mod trace;
 
@@ -39,7 +40,9 @@ pub struct Alignment {
 
 impl<'a> Pair<'a> {
     pub fn kernel(self, request: &Request) -> Kernel<'a> {
-        Kernel::new(1, self.work(request), move |Batch { queries, targets, out, control }| {
+        let work =
+            self.work(request.alphabet())(request.queries.mean_steps, request.targets.mean_steps);
+        Kernel::new(1, work, move |Batch { queries, targets, out, control }| {
             for (query, out) in queries.iter().zip(out) {
                 *out = self.distance(query.symbols, targets[0].symbols, control)?;
             }
@@ -64,26 +67,27 @@ impl<'a> Pair<'a> {
         Ok(Alignment { distance: cost / self.factor, costs: costs.collect(), steps })
     }
 
-    /// The time for an average pair, in the cells of a batch kernel for linear gaps.
-    fn work(self, request: &Request) -> f64 {
+    /// The time for a pair of two lengths, in the cells of a batch kernel for linear gaps.
+    fn work(self, alphabet: usize) -> impl Fn(f64, f64) -> f64 {
         let (lanes, table) = match self.gains.map(|gains| (largest_difference(gains), gains)) {
             Some((most, gains)) if u8::holds(most) => (u8::count(self.level), &gains.table),
             Some((most, gains)) if u16::holds(most) => (u16::count(self.level), &gains.table),
             _ => (f64::count(self.level), &self.costs.substitution),
         };
         let bytes = lanes == u8::count(self.level);
-        let lookup = match request.alphabet() {
+        let lookup = match alphabet {
             symbols if table.is_flat() || (bytes && shuffles::<u8>(symbols, self.level)) => 0.0,
             symbols if selects(symbols, lanes) => 0.7 * symbols as f64,
             _ => 3.0 * lanes as f64,
         };
         let cell = if self.costs.gap_open > 0.0 { 3.5 } else { 2.0 };
         let height = (VECTORS * lanes) as f64;
-        let (rows, columns) = (request.queries.mean_steps, request.targets.mean_steps);
-        // Even for unrelated sequences, the band leaves out much of a large table.
-        let band = columns.min(0.4 * columns + 6.0 * height + (rows - columns).abs());
-        let steps = (rows / height).ceil() * band + rows;
-        1000.0 + 15.0 * (rows + columns) + steps * VECTORS as f64 * (cell + lookup)
+        move |rows: f64, columns: f64| {
+            // Even for unrelated sequences, the band leaves out much of a large table.
+            let band = columns.min(0.4 * columns + 6.0 * height + (rows - columns).abs());
+            let steps = (rows / height).ceil() * band + rows;
+            1000.0 + 15.0 * (rows + columns) + steps * VECTORS as f64 * (cell + lookup)
+        }
     }
 
     /// The scaled cost, and if `traced` its path, in the narrowest lanes that are exact.

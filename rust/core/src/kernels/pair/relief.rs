@@ -1,0 +1,85 @@
+//! Takes out of a batch the targets that are quicker one by one.
+//!
+//! A batch takes as long as its longest target, and much longer once its profile outgrows the caches.
+
+use super::Pair;
+use crate::corpus::Seq;
+use crate::kernels::profile::{CACHE_BYTES, width};
+use crate::measure::{Batch, Kernel, Request};
+use crate::simd::Lane;
+
+/// No target this short is quicker by itself.
+const SHORT: f64 = 256.0;
+
+impl<'a> Pair<'a> {
+    /// `together`, but with the last targets of a batch, the longest, scored apart where that pays.
+    pub fn relieving(self, together: Kernel<'a>, request: &Request) -> Kernel<'a> {
+        if request.targets.longest <= SHORT {
+            return together;
+        }
+        let (alphabet, per_cell) =
+            (request.alphabet(), together.work / request.mean_cells().max(1.0));
+        together.wrapped(move |together, Batch { queries, targets, out, control }| {
+            let kept = self.worth_keeping(queries, targets, alphabet, per_cell);
+            if kept == targets.len() {
+                return together.score(Batch { queries, targets, out, control });
+            }
+            let mut early = vec![0.0; queries.len() * kept];
+            if kept > 0 {
+                together.score(Batch {
+                    queries,
+                    targets: &targets[..kept],
+                    out: &mut early,
+                    control,
+                })?;
+            }
+            for (at, (x, out)) in
+                queries.iter().zip(out.chunks_exact_mut(targets.len())).enumerate()
+            {
+                out[..kept].copy_from_slice(&early[at * kept..][..kept]);
+                for (out, y) in out.iter_mut().zip(targets).skip(kept) {
+                    *out = self.distance(x.symbols, y.symbols, control)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// How many of the first targets to leave in the batch, for the least work in all.
+    fn worth_keeping(
+        self,
+        queries: &[Seq],
+        targets: &[Seq],
+        alphabet: usize,
+        per_cell: f64,
+    ) -> usize {
+        let rows: usize = queries.iter().map(Seq::len).sum();
+        let in_batch = |kept: usize| {
+            let columns = width(&targets[..kept]);
+            let profile = alphabet.min(rows) * columns * u8::count(self.level);
+            (rows * columns) as f64 * per_cell * slowdown(profile)
+        };
+        let work = self.work(alphabet);
+        let (mut least, mut best, mut apart) = (in_batch(targets.len()), targets.len(), 0.0);
+        for (kept, y) in targets.iter().enumerate().rev() {
+            apart += queries.iter().map(|x| work(x.len() as f64, y.len() as f64)).sum::<f64>();
+            if apart >= least {
+                break;
+            }
+            if apart + in_batch(kept) < least {
+                (least, best) = (apart + in_batch(kept), kept);
+            }
+        }
+        best
+    }
+}
+
+/// For a profile of so many bytes: read from near the core, from the shared cache, or built again
+/// and again.
+fn slowdown(profile: usize) -> f64 {
+    match profile {
+        ..0x10_0000 => 1.0,
+        0x10_0000..CACHE_BYTES => 2.0,
+        _ => 10.0,
+    }
+}
