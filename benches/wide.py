@@ -13,16 +13,15 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import indelta as idl
 import numpy as np
 from harness import EXAMPLES, best_time, close, duration, rounded
 from workloads import as_strings, careers, mvdanes, words
 
-import indelta as idl
-
 RANDOM = np.random.default_rng(7)
 
 
-def texts(lengths, states, first=ord("a")):
+def texts(lengths, states, first=0x61):
     return ["".join(map(chr, first + RANDOM.integers(states, size=length))) for length in lengths]
 
 
@@ -49,9 +48,7 @@ def shapes():
 def distances():
     from rapidfuzz import distance, process
 
-    print(
-        "| Shape | Levenshtein, a pair | RapidFuzz | Ratio | OM with real costs, 1e9 cells a second |"
-    )
+    print("| Shape | Levenshtein, a pair | RapidFuzz | Ratio | Real costs, GCUPS |")
     print("| --- | --: | --: | --: | --: |")
     unit, real = idl.Levenshtein(), idl.OM(idl.Costs(2**0.5, indel=1))
     for name, a, b in shapes():

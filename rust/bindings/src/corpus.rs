@@ -3,7 +3,7 @@
 use indelta_core::corpus::{self, Symbol};
 use indelta_core::driver::Job;
 use indelta_core::error::try_with_capacity;
-use numpy::{Element, PyArrayMethods, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -28,11 +28,25 @@ impl Sides {
     }
 }
 
-#[derive(FromPyObject)]
-enum Codes<'py> {
+pub enum CodeArray<'py> {
     U8(PyReadonlyArray1<'py, u8>),
     U16(PyReadonlyArray1<'py, u16>),
     U32(PyReadonlyArray1<'py, u32>),
+}
+
+// Not derived: that would word an error for each width that does not fit, which is slow.
+impl<'py> FromPyObject<'_, 'py> for CodeArray<'py> {
+    type Error = PyErr;
+
+    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(if array.is_instance_of::<PyArray1<u8>>() {
+            Self::U8(array.extract()?)
+        } else if array.is_instance_of::<PyArray1<u16>>() {
+            Self::U16(array.extract()?)
+        } else {
+            Self::U32(array.extract()?)
+        })
+    }
 }
 
 #[pymethods]
@@ -40,15 +54,15 @@ impl Corpus {
     /// Code `c` of the data becomes `symbols[c]`, the number by which a measure knows that state.
     #[new]
     fn new(
-        codes: Codes,
+        codes: CodeArray,
         offsets: PyReadonlyArray1<i64>,
         durations: Option<PyReadonlyArray1<f64>>,
         symbols: Vec<Symbol>,
     ) -> PyResult<Self> {
         let symbols = match codes {
-            Codes::U8(codes) => translate(codes, &symbols),
-            Codes::U16(codes) => translate(codes, &symbols),
-            Codes::U32(codes) => translate(codes, &symbols),
+            CodeArray::U8(codes) => translate(codes, &symbols),
+            CodeArray::U16(codes) => translate(codes, &symbols),
+            CodeArray::U32(codes) => translate(codes, &symbols),
         }?;
         let offsets = offsets.as_slice()?.iter().map(|&offset| offset as usize).collect();
         let durations = durations.map(|durations| durations.to_vec()).transpose()?;

@@ -6,16 +6,11 @@ use indelta_core::data::vocabulary::{Labels, Vocabulary};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use crate::corpus::CodeArray;
+
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Numbered<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 type Encoded<'py> = (Bound<'py, PyAny>, Array<'py, i64>, Option<Array<'py, f64>>);
-
-#[derive(FromPyObject)]
-enum CodeArray<'py> {
-    U8(PyReadonlyArray1<'py, u8>),
-    U16(PyReadonlyArray1<'py, u16>),
-    U32(PyReadonlyArray1<'py, u32>),
-}
 
 /// `indelta.data.Encoded`.
 #[derive(FromPyObject)]

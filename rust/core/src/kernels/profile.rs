@@ -12,7 +12,7 @@ use crate::simd::Lane;
 pub const MOST_AT_ONCE: usize = 8;
 
 /// Rows beyond this size are dropped, and built again when they are next needed.
-pub const CACHE_BYTES: usize = 16 << 20;
+pub const CACHE_BYTES: usize = 32 << 20;
 
 const NONE: u32 = u32::MAX;
 const PURPOSE: &str = "a batch of sequences this long";

@@ -148,8 +148,8 @@ fn large_alphabets_are_looked_up_rightly() {
 #[test]
 fn profile_rows_that_were_dropped_are_built_again() {
     let long: Rows =
-        (0..64).map(|row| (0..3000).map(|at| (at * 7 + row % 2) % 500).collect()).collect();
-    let short: Rows = vec![(0..600).map(|at| at % 450).collect()];
+        (0..64).map(|row| (0..3000).map(|at| (at * 7 + row % 2) % 700).collect()).collect();
+    let short: Rows = vec![(0..600).map(|at| at % 550).collect()];
     let costs = constant_costs(1.0, 1.0);
     let expected = [0, 1].map(|row| naive::edit(&costs, &long[row], &short[0]));
     assert_matches(&batched(Edit::new(&costs), Layout::Steps), &long, &short, 0.0, |x, _| {

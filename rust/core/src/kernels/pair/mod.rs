@@ -81,6 +81,7 @@ impl<'a> Pair<'a> {
             _ => 3.0 * lanes as f64,
         };
         let cell = if self.costs.gap_open > 0.0 { 3.5 } else { 2.0 };
+        let cell = if lanes == f64::count(self.level) { 2.0 * cell } else { cell };
         let height = (VECTORS * lanes) as f64;
         move |rows: f64, columns: f64| {
             // Even for unrelated sequences, the band leaves out much of a large table.
