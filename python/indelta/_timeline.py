@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -53,18 +55,22 @@ class Timeline(NamedTuple):
         changes = np.unique(np.append(0, self.ends))
         return changes if len(changes) <= most else np.linspace(0, self.span, int(most))
 
+    def times(self, weights: Floats) -> Floats:
+        """The time spent in each state, with a weight for each sequence."""
+        amounts = (self.ends - self.starts) * weights[self.rows]
+        return np.bincount(self.codes, amounts, self.shape[1]).astype(np.float64)
+
     def occupancy(self, times: Floats, weights: Floats) -> Floats:
         """The total weight in each state (a column) at each of the rising `times`."""
         states, size = self.shape[1], (len(times) + 1) * self.shape[1]
         enter, leave = (at * states + self.codes for at in self._covered(times))
-
-        def running_sum(amounts: NDArray[np.float64]) -> Floats:
+        table = np.zeros((len(times) + 1, states))
+        # Rounding in a running sum would leave a residue where a heavy case has left.
+        for part in _exact_parts(weights, len(self.rows)):
+            amounts = part[self.rows]
             changes = np.bincount(enter, amounts, size) - np.bincount(leave, amounts, size)
-            return np.cumsum(changes.reshape(len(times) + 1, states), 0, np.float64)[:-1]
-
-        # Fractional weights leave a rounding residue where everybody has left.
-        amounts = weights[self.rows]
-        return np.where(running_sum(np.sign(amounts)) > 0, running_sum(amounts).clip(min=0), 0)
+            table += np.cumsum(changes.reshape(table.shape), 0)
+        return table[:-1]
 
     def grid(self, times: Floats) -> NDArray[np.intp]:
         """The code of each sequence at each of the rising `times`; past its end, one more."""
@@ -83,3 +89,13 @@ def shares(table: Floats) -> Floats:
     """Each row over its sum; NaN where that is zero."""
     totals = table.sum(axis=1, keepdims=True)
     return table / np.where(totals > 0, totals, np.nan)
+
+
+def _exact_parts(weights: Floats, terms: int) -> Iterator[Floats]:
+    """Arrays that add up to `weights`, in each of which a sum of `terms` entries is exact."""
+    while weights.any():
+        exponent = int(np.frexp(weights.max())[1]) + terms.bit_length() - 53
+        unit = max(2.0**exponent, math.ulp(0))
+        part = np.floor(weights / unit) * unit
+        yield part
+        weights = weights - part

@@ -1,62 +1,39 @@
-"""How often states occur and follow one another. Tables are in the order of the states."""
+"""How often states occur and follow one another, counted on spells, in the order of the states."""
 
 from __future__ import annotations
 
 import operator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from indelta._timeline import Timeline
 from indelta.costs.tables import Floats
-from indelta.data.channels import merged, spell_ends
 from indelta.data.sequences import Sequences
+from indelta.data.spell_times import merged, require_whole_steps, spell_ends
 
 _MOST_POSITIONS = 1_000_000
 
 
 def transition_counts(seqs: Sequences, *, weighted: bool, lag: int = 1) -> Floats:
-    """How often each state is followed by each, `lag` steps on. No spell is expanded."""
-    if _checked_lag(lag) < 0:
-        return transition_counts(seqs, weighted=weighted, lag=-lag).T
-    codes, ends = spell_ends(seqs, "counting transitions")
-    rows = np.repeat(np.arange(len(seqs)), np.diff(seqs.encoded.spells().offsets))
-    # Between two cuts, neither the state nor the one `lag` steps on changes.
-    cuts = merged((ends, ends - lag))
-    cuts = cuts[cuts <= ends.max(initial=0) - lag]
-    now, later = np.searchsorted(ends, cuts), np.searchsorted(ends, cuts + lag)
-    steps = np.diff(cuts, prepend=0) * (rows[now] == rows[later])
-    size = len(seqs.states)
-    weights = steps * case_weights(seqs, weighted=weighted)[rows[now]]
-    return _tally(codes[now] * size + codes[later], weights, (size, size))
+    """How often each state is followed by each, `lag` steps on."""
+    times = _pairs(seqs, lag).times(case_weights(seqs, weighted=weighted))
+    return times.reshape(len(seqs.states), len(seqs.states))
 
 
 def transition_counts_by_position(seqs: Sequences, *, weighted: bool, lag: int = 1) -> Floats:
     """For each position, how often each state there is followed by each, `lag` steps on."""
-    codes, positions, rows = _cells(seqs)
-    later = positions + _checked_lag(lag)
-    cells = np.flatnonzero((later >= 0) & (later < seqs.lengths[rows]))
-    size = len(seqs.states)
-    bins = (positions[cells] * size + codes[cells]) * size + codes[cells + lag]
-    return _tally(
-        bins, case_weights(seqs, weighted=weighted)[rows[cells]], (width(seqs), size, size)
-    )
+    table = _pairs(seqs, lag).occupancy(_positions(seqs), case_weights(seqs, weighted=weighted))
+    return table.reshape(len(table), len(seqs.states), len(seqs.states))
 
 
 def state_times(seqs: Sequences, weights: Floats) -> Floats:
     """The time spent in each state, with a weight for each sequence."""
-    codes, offsets, durations = seqs.encoded.spells()
-    assert durations is not None
-    times = durations * np.repeat(weights, np.diff(offsets))
-    return _tally(codes.astype(np.int64), times, (len(seqs.states),))
+    return Timeline.of(seqs).times(weights)
 
 
 def state_counts_by_position(seqs: Sequences, *, weighted: bool) -> Floats:
     """How many sequences are in each state at each position."""
-    codes, positions, rows = _cells(seqs)
-    size = len(seqs.states)
-    return _tally(
-        positions * size + codes, case_weights(seqs, weighted=weighted)[rows], (width(seqs), size)
-    )
+    return Timeline.of(seqs).occupancy(_positions(seqs), case_weights(seqs, weighted=weighted))
 
 
 def shares(counts: Floats) -> Floats:
@@ -79,19 +56,25 @@ def case_weights(seqs: Sequences, *, weighted: bool) -> Floats:
     return seqs.weights if weighted else np.ones(len(seqs))
 
 
-def _checked_lag(lag: int) -> int:
+def _positions(seqs: Sequences) -> Floats:
+    require_whole_steps(seqs, "counting by position")
+    return np.arange(width(seqs), dtype=np.float64)
+
+
+def _pairs(seqs: Sequences, lag: int) -> Timeline:
+    """The spells of the pair of a state and the one `lag` steps on, which may be steps back."""
     if not operator.index(lag):
         raise ValueError("lag cannot be 0")
-    return lag
-
-
-def _cells(seqs: Sequences) -> tuple[NDArray[np.int64], ...]:
-    """The code, position and row of each step."""
-    width(seqs)
-    codes, offsets, _ = seqs.encoded.steps()
-    rows = np.repeat(np.arange(len(seqs)), np.diff(offsets))
-    return codes.astype(np.int64), np.arange(len(codes)) - offsets[rows], rows
-
-
-def _tally(bins: NDArray[np.int64], weights: Floats, shape: tuple[int, ...]) -> Floats:
-    return np.bincount(bins, weights, np.prod(shape)).reshape(shape).astype(np.float64)
+    codes, ends = spell_ends(seqs, "counting transitions")
+    own, size, total = Timeline.of(seqs), len(seqs.states), int(ends.max(initial=0))
+    lag = max(-total, min(int(lag), total))
+    # Between two cuts, neither state of the pair changes.
+    cuts = merged((ends, np.append(0, ends) - lag))
+    steps = np.diff(cuts, prepend=0)
+    now, later = np.searchsorted(ends, cuts), np.searchsorted(ends, cuts + lag)
+    inside = np.flatnonzero((cuts + lag > 0) & (np.maximum(now, later) < len(ends)))
+    kept = inside[own.rows[now[inside]] == own.rows[later[inside]]]
+    now, later = now[kept], later[kept]
+    until = own.ends[now] - (ends[now] - cuts[kept])
+    pairs, shape = codes[now] * size + codes[later], (len(seqs), size * size)
+    return Timeline(own.rows[now], pairs, until - steps[kept], until, shape, is_discrete=True)

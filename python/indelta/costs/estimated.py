@@ -72,7 +72,7 @@ def transition_rates_by_position(
     table = counts.transition_counts_by_position(seqs, weighted=weighted, lag=lag)
     rates = shares(table[:, : len(states), : len(states)])
     leaving = rates + rates.transpose(0, 2, 1)
-    positions = np.arange(len(rates))
+    positions, lag = np.arange(len(rates)), max(-len(rates), min(lag, len(rates)))
     has_previous, has_next = (np.isin(positions + step, positions) for step in (-lag, lag))
     arriving = np.roll(leaving, lag, axis=0) * has_previous[:, None, None]
     # A position with rates on one side alone counts them twice.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from indelta.data.cells import Cells
 from indelta.data.encoded import Encoded, code_type, offsets_of
 from indelta.data.labels import canonical, default_order, listed
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
+from indelta.data.spell_times import merged, spell_ends
 
 
 def join_channels(*channels: SequencesLike, unmatched: str = "error") -> Sequences:
@@ -76,23 +77,6 @@ def channel_entries(seqs: Sequences) -> list[tuple[Hashable, ...]]:
     if not has_channels(seqs):
         raise ValueError("these sequences have no channels; make them with join_channels")
     return list(zip(*seqs.states, strict=True))
-
-
-def spell_ends(seqs: Sequences, purpose: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The code of each spell, and when it ends if all sequences are laid end to end."""
-    codes, _, durations = seqs.encoded.spells()
-    assert durations is not None
-    if not seqs.encoded.is_discrete():
-        raise ValueError(f"{purpose} needs whole steps; read the spells with a unit=")
-    return codes.astype(np.int64), np.cumsum(durations.astype(np.int64))
-
-
-def merged(times: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:
-    """The distinct positive times of several rising arrays, in order."""
-    # A stable sort merges rising runs in linear time.
-    every = np.sort(np.concatenate(times), kind="stable")
-    every = every[every > 0]
-    return every[np.diff(every, prepend=0) > 0]
 
 
 def _matched(channels: list[Sequences], drop: bool) -> list[Sequences]:
