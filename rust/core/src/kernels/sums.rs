@@ -9,12 +9,14 @@ use fearless_simd::prelude::*;
 
 use crate::Result;
 use crate::corpus::{Seq, Symbol};
+use crate::error::try_filled;
 use crate::measure::Batch;
 use crate::simd::{Lane, Level};
 
 /// Independent sums, to keep the adders busy.
 const VECTORS: usize = 4;
 const STRETCH_BYTES: usize = 32 << 10;
+const PURPOSE: &str = "shares of this many states";
 
 /// One number for each target.
 type Block<S> = [<S as Simd>::f64s; VECTORS];
@@ -79,42 +81,61 @@ pub fn by_position<S: Simd>(
     Ok(())
 }
 
-/// Sums the squared differences of `size` coordinates in each of `windows` windows. `describe` adds a
-/// sequence's coordinates in a run of windows to zeros. The targets may fill several blocks, which
-/// then share the cost of describing each query.
+/// The Euclidean distance over `size` coordinates in each of `windows` windows.
+///
+/// `describe` writes a sequence's coordinates in a window. `kind` gives a number up to `size` to
+/// those that many sequences share, whose term against the targets is then worked out only once.
 #[inline(always)]
-pub fn of_squares<S: Simd>(
+pub fn euclidean<S: Simd>(
     simd: S,
     windows: usize,
     size: usize,
-    describe: impl Fn(&Seq, Range<usize>, &mut [f64]),
+    kind: impl Fn(&Seq, usize) -> Option<usize>,
+    describe: impl Fn(&Seq, usize, &mut [f64]),
     batch: Batch,
 ) -> Result<()> {
     let Batch { queries, targets, out, control } = batch;
     let (zero, lanes) = ([S::f64s::splat(simd, 0.0); VECTORS], VECTORS * S::f64s::LEN);
-    let groups = targets.len().div_ceil(lanes);
-    let (mut table, mut coordinates) = (Vec::new(), Vec::new());
+    // Each window has a term for each kind, and a last one for a query of no kind.
+    let (groups, slots) = (targets.len().div_ceil(lanes), size + 2);
+    let mut coordinates = vec![0.0; size];
     for stretch in stretches::<S>(windows, size * groups) {
         control.check()?;
-        let count = stretch.len() * size;
-        table.resize(groups * count, zero);
-        coordinates.resize(count, 0.0);
-        for (at, y) in targets.iter().enumerate() {
-            coordinates.fill(0.0);
-            describe(y, stretch.clone(), &mut coordinates);
-            for (block, &coordinate) in table[at / lanes * count..].iter_mut().zip(&coordinates) {
-                *lane_of::<S>(block, at % lanes) = coordinate;
+        let mut table = try_filled(zero, stretch.len() * groups * size, PURPOSE)?;
+        for (window, table) in stretch.clone().zip(table.chunks_exact_mut(groups * size)) {
+            for (targets, blocks) in targets.chunks(lanes).zip(table.chunks_exact_mut(size)) {
+                for (lane, y) in targets.iter().enumerate() {
+                    describe(y, window, &mut coordinates);
+                    for (block, &coordinate) in blocks.iter_mut().zip(&coordinates) {
+                        *lane_of::<S>(block, lane) = coordinate;
+                    }
+                }
             }
         }
+        let mut terms = try_filled(zero, stretch.len() * slots * groups, PURPOSE)?;
+        let mut known = vec![false; stretch.len() * slots];
+        let mut chosen = vec![0; stretch.len()];
         for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
-            coordinates.fill(0.0);
-            describe(x, stretch.clone(), &mut coordinates);
-            for (blocks, out) in table.chunks_exact(count).zip(out.chunks_mut(lanes)) {
+            for (at, window) in stretch.clone().enumerate() {
+                let kind = kind(x, window);
+                let slot = at * slots + kind.unwrap_or(slots - 1);
+                chosen[at] = slot * groups;
+                if !std::mem::replace(&mut known[slot], kind.is_some()) {
+                    describe(x, window, &mut coordinates);
+                    for (group, term) in terms[slot * groups..][..groups].iter_mut().enumerate() {
+                        let others = &table[(at * groups + group) * size..][..size];
+                        *term = squared_distance::<S>(zero, others, &coordinates);
+                    }
+                }
+            }
+            for (group, out) in out.chunks_mut(lanes).enumerate() {
                 let mut sums = if stretch.start == 0 { zero } else { load(simd, out) };
-                for (block, &coordinate) in blocks.iter().zip(&coordinates) {
-                    for (sum, &others) in sums.iter_mut().zip(block) {
-                        let difference = others - coordinate;
-                        *sum += difference * difference;
+                for &first in &chosen {
+                    add::<S>(&mut sums, &terms[first + group]);
+                }
+                if stretch.end == windows {
+                    for sum in &mut sums {
+                        *sum = sum.sqrt();
                     }
                 }
                 store::<S>(sums, out);
@@ -122,6 +143,17 @@ pub fn of_squares<S: Simd>(
         }
     }
     Ok(())
+}
+
+#[inline(always)]
+fn squared_distance<S: Simd>(mut sums: Block<S>, others: &[Block<S>], own: &[f64]) -> Block<S> {
+    for (block, &coordinate) in others.iter().zip(own) {
+        for (sum, &others) in sums.iter_mut().zip(block) {
+            let difference = others - coordinate;
+            *sum += difference * difference;
+        }
+    }
+    sums
 }
 
 /// Cuts `0..count` into stretches, where each item takes `blocks` blocks.

@@ -1,8 +1,6 @@
 //! The weighted Euclidean distance between the shares of time that two sequences spend in each state,
 //! window by window.
 
-use std::ops::Range;
-
 use fearless_simd::dispatch;
 
 use super::Hamming;
@@ -15,7 +13,7 @@ use crate::simd::{Lane, Level};
 use crate::{Error, Result};
 
 /// Enough targets that describing a query takes less time than comparing it.
-const LANES: usize = 128;
+const LANES: usize = 256;
 
 /// The time from `start` to `end`, with what the squared difference in each state's share weighs.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,36 +74,49 @@ impl Distributions {
                 *end = time;
             }
         };
-        let describe =
-            |seq: &Seq, run, coordinates: &mut [f64]| self.describe(seq, run, coordinates);
-        let count = self.windows.len();
-        with_values(
-            batch,
-            accumulate,
-            |batch| dispatch!(level, simd => sums::of_squares(simd, count, self.states, describe, batch)),
-        )
+        let (count, states) = (self.windows.len(), self.states);
+        with_values(batch, accumulate, |batch| {
+            dispatch!(level, simd => sums::euclidean(
+                simd,
+                count,
+                states,
+                #[inline(always)]
+                |seq, window| self.sole_state(seq, window),
+                #[inline(always)]
+                |seq, window, shares| self.describe(seq, window, shares),
+                batch,
+            ))
+        })
     }
 
-    /// Adds the shares in a run of windows, times the roots of their weights. `seq` holds the time at
-    /// which each spell ends.
+    /// The state of a sequence that has only one in a window, or `self.states` if it ends before.
+    /// Here and in `describe`, `seq` holds the time at which each spell ends.
     #[inline(always)]
-    fn describe(&self, seq: &Seq, run: Range<usize>, coordinates: &mut [f64]) {
+    fn sole_state(&self, seq: &Seq, window: usize) -> Option<usize> {
+        let (Window { start, end, .. }, ends) = (&self.windows[window], seq.durations);
+        let spell = ends.partition_point(|end| end <= start);
+        let Some(&state) = seq.symbols.get(spell) else { return Some(self.states) };
+        ((ends[spell] >= *end) | (spell + 1 == ends.len())).then_some(state as usize)
+    }
+
+    /// Writes the shares in a window, times the roots of their weights.
+    #[inline(always)]
+    fn describe(&self, seq: &Seq, window: usize, shares: &mut [f64]) {
+        shares.fill(0.0);
         let ends = seq.durations;
         let length = ends.last().copied().unwrap_or(0.0);
-        for (index, shares) in run.zip(coordinates.chunks_exact_mut(self.states)) {
-            let (start, end) = (self.windows[index].start, self.windows[index].end.min(length));
-            if start >= end {
-                continue;
-            }
-            let (mut spell, mut time) = (ends.partition_point(|&end| end <= start), start);
-            while time < end {
-                let until = ends[spell].min(end);
-                shares[seq.symbols[spell] as usize] += until - time;
-                (spell, time) = (spell + 1, until);
-            }
-            for (share, root) in shares.iter_mut().zip(&self.roots[index * self.states..]) {
-                *share = *share / (end - start) * root;
-            }
+        let (start, end) = (self.windows[window].start, self.windows[window].end.min(length));
+        if start >= end {
+            return;
+        }
+        let (mut spell, mut time) = (ends.partition_point(|&end| end <= start), start);
+        while time < end {
+            let until = ends[spell].min(end);
+            shares[seq.symbols[spell] as usize] += until - time;
+            (spell, time) = (spell + 1, until);
+        }
+        for (share, root) in shares.iter_mut().zip(&self.roots[window * self.states..]) {
+            *share = *share / (end - start) * root;
         }
     }
 
@@ -134,25 +145,27 @@ impl Measure for Distributions {
         let factor = if even { weight } else { 1.0 };
         let full =
             |shape: Shape| [shape.longest, shape.mean_steps] == [self.windows.len() as f64; 2];
-        let squares = if even && full(queries) && full(targets) {
-            self.mismatches.plan(request)?
-        } else if stepwise {
-            let score = move |batch: Batch| self.score_steps(level, even, batch);
-            Kernel::new(sums::lanes(level), 2.0 * self.windows.len() as f64, score)
-        } else {
-            let work = 3 * self.roots.len() * LANES / f64::count(level);
-            Kernel::new(LANES, work as f64, move |batch| self.score_spells(level, batch))
-                .on_spells()
-        };
-        let covered = queries.longest.max(targets.longest) <= self.longest;
-        Ok(squares.wrapped(move |squares, batch| {
-            if !covered {
-                self.require_covered(&batch)?;
-            }
-            let Batch { queries, targets, out, control } = batch;
+        let rooted = move |squares: &Kernel, Batch { queries, targets, out, control }: Batch| {
             squares.score(Batch { queries, targets, out, control })?;
             dispatch!(level, _ => out.iter_mut().for_each(|square| *square = (factor * *square).sqrt()));
             Ok(())
+        };
+        let kernel = if even && full(queries) && full(targets) {
+            self.mismatches.plan(request)?.wrapped(rooted)
+        } else if stepwise {
+            let score = move |batch: Batch| self.score_steps(level, even, batch);
+            Kernel::new(sums::lanes(level), 2.0 * self.windows.len() as f64, score).wrapped(rooted)
+        } else {
+            let work = self.roots.len() * LANES / f64::count(level);
+            Kernel::new(LANES, work as f64, move |batch| self.score_spells(level, batch))
+                .on_spells()
+        };
+        if queries.longest.max(targets.longest) <= self.longest {
+            return Ok(kernel);
+        }
+        Ok(kernel.wrapped(move |kernel, batch| {
+            self.require_covered(&batch)?;
+            kernel.score(batch)
         }))
     }
 }
