@@ -111,6 +111,13 @@ def test_features_are_numbers_or_names_but_not_both(tmp_path):
         read_features(path)
 
 
+def test_a_row_of_totals_is_no_state(tmp_path):
+    path = tmp_path / "features.csv"
+    path.write_text("state,hours\nE,40\nU,5\nTotal,45\n")
+    with pytest.raises(ValueError, match="looks like a total"):
+        read_features(path)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

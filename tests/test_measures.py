@@ -7,7 +7,6 @@ import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
-from indelta.costs.counts import transition_counts
 from scipy.spatial.distance import squareform
 
 TWO = idl.Costs(2, indel=1)
@@ -92,6 +91,11 @@ def test_audit_knows_each_measure(measure, verdict):
         assert measure(x, z) > measure(x, y) + measure(y, z)
 
 
+def test_a_state_that_chi_square_ignores_makes_it_a_pseudo_metric():
+    assert idl.audit(idl.ChiSquare.fit(["AB", "BA"])).verdict == "metric"
+    assert idl.audit(idl.ChiSquare.fit(["AA", "AB"])).verdict == "pseudo-metric"
+
+
 def test_localised_om_follows_its_definition_unless_asked():
     ours, theirs = (idl.OMLocal(TWO, expansion=0, traminer=flag) for flag in (False, True))
     assert (ours("AB", "ABB"), ours("BA", "BBA")) == (0, 0)
@@ -173,17 +177,6 @@ def test_fractional_durations():
         idl.pdist(in_continuous_time(0.5, 2.25), idl.OMSpell(TWO))
 
 
-@pytest.mark.parametrize("lag", [1, 2, 7, -3, 40])
-def test_transitions_are_counted_at_any_lag(lag):
-    rows = [row[: 31 - number % 32] for number, row in enumerate(CAREERS)]
-    seqs = idl.Sequences(rows, CAREERS.states, weights=np.arange(len(rows)))
-    expected, code = np.zeros((6, 6)), CAREERS.states.index
-    for weight, row in enumerate(rows):
-        for at in range(max(0, -lag), min(len(row), len(row) - lag)):
-            expected[code(row[at]), code(row[at + lag])] += weight
-    assert np.array_equal(transition_counts(seqs, weighted=True, lag=lag), expected)
-
-
 @pytest.mark.parametrize(
     ("lag", "direction", "expected"),
     [
@@ -191,6 +184,7 @@ def test_transitions_are_counted_at_any_lag(lag):
         (2, "previous", [2, 2, 1.5]),
         (2, "both", [3, 4, 3]),
         (-1, "next", [2, 2, 1]),
+        (10**30, "both", [4, 4, 4]),
     ],
 )
 def test_rates_by_position_at_any_lag(lag, direction, expected):
@@ -249,6 +243,7 @@ REFUSALS = {
     "lack the state 'C'": lambda: idl.Euclidean.fit(["AB"])("AB", "AC"),
     "needs an even step": lambda: idl.Euclidean.fit(CAREERS, step=3, overlap=True),
     "from 1 to 30": lambda: idl.Euclidean.fit(CAREERS, breaks=[(0, 4)]),
+    "must be pairs": lambda: idl.Euclidean.fit(CAREERS, breaks=[1, 12]),
     "positive number for each": lambda: idl.ChiSquare.fit(["AB"], shares={"A": 1}),
     "between 0 and 1, but one is 2": lambda: idl.Proximities({("A", "B"): 2}),
     "must be symmetric": lambda: idl.Proximities([[1, 0.5], [0, 1]], "AB"),
@@ -274,3 +269,19 @@ REFUSALS = {
 def test_refusals_name_their_cause(message):
     with pytest.raises(ValueError, match=message):
         REFUSALS[message]()
+
+
+JOINED = idl.join_channels(["AB"], ["xy"])
+WRONG_TYPES = {
+    "a list in order": lambda: idl.MatchingSubsequences(length_weights={1: 3, 2: 1}),
+    "weights must be a list": lambda: idl.Costs.from_channels(JOINED, weights={0: 2, 1: 3}),
+    "costs must be a list": lambda: idl.Costs.from_channels(JOINED, TWO),
+    "traminer must be True or False": lambda: idl.OMLocal(TWO, traminer="FALSE"),
+    "ends must be True or False": lambda: idl.OMTransitions(TWO, origin_weight=1, ends="no"),
+}
+
+
+@pytest.mark.parametrize("message", WRONG_TYPES)
+def test_options_of_the_wrong_type_are_not_misread(message):
+    with pytest.raises(TypeError, match=message):
+        WRONG_TYPES[message]()

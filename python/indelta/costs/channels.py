@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,9 @@ def from_channels(
 ) -> Costs:
     seqs = as_sequences(seqs)
     entries = channel_entries(seqs)
+    for name, option in ("costs", costs), ("weights", weights):
+        if isinstance(option, Mapping | Set) or not isinstance(option, Iterable | None):
+            raise TypeError(f"{name} must be a list with an entry for each channel, in order")
     each = [Costs(2, indel=1)] * len(entries) if costs is None else list(costs)
     shares = [1.0] * len(entries) if weights is None else list(weights)
     for name, given in ("costs", each), ("weights", shares):

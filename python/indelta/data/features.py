@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from indelta.data.labels import canonical, listed
+from indelta.data.layouts.strays import check_ids
 from indelta.data.layouts.values import is_missing, numbers
 from indelta.data.matrices import is_number
 from indelta.data.tables import File
@@ -24,6 +25,7 @@ def read_features(path: str | os.PathLike[str]) -> dict[Hashable, dict[Hashable,
         if not body or max(map(len, body)) > len(header):
             raise ValueError("features need a header that names each column, then a row per state")
         names, *columns = itertools.zip_longest(header, *body, fillvalue="")
+        check_ids(Column.of(str(names[0]), names[1:]))
         states = [canonical(name) for name in names[1:]]
         if None in states:
             raise ValueError("a row has no state in its first column")

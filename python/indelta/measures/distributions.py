@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from indelta._alphabet import Alphabet
 from indelta._native import measures
 from indelta.costs import counts
+from indelta.costs.effective import spelled
 from indelta.costs.tables import Floats, States, indel_costs
 from indelta.data.labels import listed
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
@@ -54,9 +55,15 @@ class _Distributions(Measure):
 
     def _axioms(self) -> Axioms:
         single = {first for first, last in self.windows if first == last}
-        separating = len(single) >= self.longest and bool(np.all(np.array(self.weights) > 0))
         reason = "It is a Euclidean distance between shares of time."
-        return Axioms.metric(reason, separating=separating or None)
+        if not len(single) == len(self.windows) >= self.longest:
+            return Axioms.metric(reason, separating=None)
+        # A last step in a state that weighs nothing there goes unnoticed.
+        for position, code in np.argwhere(np.array(self.weights) == 0)[:1].tolist():
+            before = self.states[:1] * position
+            suspects = spelled(before), spelled((*before, self.states[code]))
+            return replace(Axioms.metric(reason, separating=False), suspects=suspects)
+        return Axioms.metric(reason)
 
     def __repr__(self) -> str:
         return (
@@ -158,7 +165,10 @@ def _windows(
     if breaks is not None:
         if step is not None or overlap:
             raise ValueError("breaks name every window, so they go without step and overlap")
-        windows = tuple((operator.index(first), operator.index(last)) for first, last in breaks)
+        try:
+            windows = tuple((operator.index(first), operator.index(last)) for first, last in breaks)
+        except (TypeError, ValueError):
+            windows = ()
         if not windows or not all(1 <= first <= last <= length for first, last in windows):
             raise ValueError(f"breaks must be pairs (first, last) of positions from 1 to {length}")
         return windows

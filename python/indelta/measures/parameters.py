@@ -27,6 +27,14 @@ def settle_numbers(measure: object, *names: str) -> None:
     settle(measure, **{name: checked_number(getattr(measure, name), name) for name in names})
 
 
+def settle_flags(measure: object, *names: str) -> None:
+    """Requires each of the named fields to be True or False, since "FALSE" would count as true."""
+    for name in names:
+        if (value := getattr(measure, name)) not in (True, False):
+            raise TypeError(f"{name} must be True or False, not {value!r}")
+        settle(measure, **{name: bool(value)})
+
+
 def require_choice(value: object, name: str, *choices: str) -> None:
     if value not in choices:
         raise ValueError(f"{name} is one of {', '.join(map(repr, choices))}, not {value!r}")

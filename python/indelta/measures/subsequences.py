@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -34,6 +34,8 @@ class _Subsequences(Measure):
             kind = type(self.proximities).__name__
             raise TypeError(f"proximities must be Proximities(...), not {kind}")
         given = self.length_weights
+        if isinstance(given, Mapping | Set):
+            raise TypeError("length_weights is one number, or a list in order from length 1")
         listed = isinstance(given, Iterable)
         each = given if isinstance(given, Iterable) else [given]
         weights = tuple(checked_number(weight, "a length weight") for weight in each)

@@ -17,7 +17,7 @@ from indelta.costs.tables import Floats
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.axioms import Axioms
 from indelta.measures.base import Sizes, require_costs
-from indelta.measures.parameters import checked_number, require_choice, settle
+from indelta.measures.parameters import checked_number, require_choice, settle, settle_flags
 from indelta.measures.variants import Variant
 
 
@@ -67,6 +67,7 @@ class OMTransitions(Variant):
 
     def _settle(self) -> None:
         settle(self, origin_weight=checked_number(self.origin_weight, "origin_weight", most=1))
+        settle_flags(self, "previous", "ends")
         require_choice(self.transition_cost, "transition_cost", "constant", "substitution", "rates")
         if (
             self.transition_cost == "rates"

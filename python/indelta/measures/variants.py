@@ -12,7 +12,7 @@ from indelta._native import measures
 from indelta.costs import Costs
 from indelta.measures.axioms import Axioms
 from indelta.measures.base import Normalisable, Sizes, require_costs
-from indelta.measures.parameters import require_choice, settle, settle_numbers
+from indelta.measures.parameters import require_choice, settle, settle_flags, settle_numbers
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ class OMLocal(Variant):
     def _settle(self) -> None:
         self._refuse_steinhaus()
         settle_numbers(self, "expansion")
+        settle_flags(self, "traminer")
         if self.context is None:
             if self.expansion > 0.5:
                 raise ValueError("an expansion above 0.5 needs context=; the default is negative")
