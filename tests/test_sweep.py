@@ -283,5 +283,5 @@ def test_the_command_prints_and_writes(command, examples, mvad_sweep, tmp_path):
     assert status == 0
     assert "From 7.5 up, Hamming" in output
     assert "At indel 1, truncated matrix" in output
-    assert_allclose(pd.read_csv(table), mvad_sweep.table, rtol=1e-14)
+    assert_array_equal(pd.read_csv(table, dtype=object).map(float), mvad_sweep.table)
     assert "Truncated matrix" in figure.read_text()
