@@ -23,6 +23,7 @@ def test_numbers_and_their_text_are_one_state():
 
 def test_the_default_indel_is_half_the_largest_finite_cost():
     assert idl.Costs([[0, math.inf], [3, 0]], "PQ").indel == 1.5
+    assert idl.OM(idl.Costs([[0, math.inf], [math.inf, 0]], "PQ"))("P", "Q") == math.inf
 
 
 def test_a_pair_is_one_direction_unless_symmetric():

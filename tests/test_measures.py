@@ -224,7 +224,7 @@ INDEFINITE = idl.Proximities({("A", "B"): 1, ("B", "C"): 1})
 REFUSALS = {
     "needs finite costs": lambda: idl.TWED(idl.Costs(math.inf, indel=1)),
     "without gap_open": lambda: idl.OMSpell(TWO.with_indel(gap_open=1)),
-    "expansion must be finite and not negative": lambda: idl.OMSpell(TWO, expansion=-1),
+    "expansion must be at least 0": lambda: idl.OMSpell(TWO, expansion=-1),
     "to the power 2000 overflows": lambda: idl.OMSpell(TWO, power=2000)("AA", "A"),
     "needs context=": lambda: idl.OMLocal(TWO, expansion=0.7),
     "one is empty": lambda: idl.pdist(["A", ""], idl.OMLocal(TWO)),

@@ -89,6 +89,8 @@ class Costs(Sources):
             labels, matrix = tables.from_matrix(substitution, states)
         if indel is None and not is_open and not any(map(tables.by_state, (insertion, deletion))):
             indel = np.max(matrix, where=np.isfinite(matrix), initial=0) / 2
+            # Free indels would undo a matrix that only forbids.
+            indel = indel or matrix.max(initial=0)
         table = np.pad(matrix, (0, 1), constant_values=default or 0)
         if missing is not None:
             labels, table = tables.with_missing(labels, table, missing)

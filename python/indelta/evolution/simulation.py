@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from indelta._checks import count, number
 from indelta._native import evolution as native
 from indelta._run import running
 from indelta.alignment import Alignment
-from indelta.evolution.checks import Floats, count, number
+from indelta.evolution.checks import Floats
 from indelta.evolution.process import GGI, require_process
 from indelta.evolution.residues import DELETE, INSERT, MATCH, path_of
 from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution

@@ -7,7 +7,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from indelta.evolution.checks import amounts, number
+from indelta._checks import number
+from indelta.evolution.checks import amounts
 
 _EXTRA_TERMS = 20
 

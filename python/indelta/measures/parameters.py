@@ -2,18 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from numbers import Real
-
-
-def checked_number(value: object, name: str, *, most: float = math.inf) -> float:
-    """`value` as a finite float from 0 to `most`."""
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    if not (0 <= float(value) <= most and math.isfinite(value)):
-        allowed = "finite and not negative" if math.isinf(most) else f"from 0 to {most:g}"
-        raise ValueError(f"{name} must be {allowed}, not {value}")
-    return float(value)
+from indelta._checks import number
 
 
 def settle(measure: object, **values: object) -> None:
@@ -24,7 +13,7 @@ def settle(measure: object, **values: object) -> None:
 
 def settle_numbers(measure: object, *names: str) -> None:
     """Requires each of the named fields to be finite and not negative."""
-    settle(measure, **{name: checked_number(getattr(measure, name), name) for name in names})
+    settle(measure, **{name: number(name, getattr(measure, name)) for name in names})
 
 
 def settle_flags(measure: object, *names: str) -> None:

@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta._alphabet import Alphabet
+from indelta._checks import number
 from indelta._native import measures
 from indelta.costs import Costs, Proximities
 from indelta.costs.effective import ROUNDING, EffectiveCosts
 from indelta.data.sequences import SequencesLike
 from indelta.measures.axioms import Axioms
 from indelta.measures.base import Measure
-from indelta.measures.parameters import checked_number, settle, settle_numbers
+from indelta.measures.parameters import settle, settle_numbers
 
 _UNRELATED = Costs(1, indel=1)
 
@@ -38,7 +39,7 @@ class _Subsequences(Measure):
             raise TypeError("length_weights is one number, or a list in order from length 1")
         listed = isinstance(given, Iterable)
         each = given if isinstance(given, Iterable) else [given]
-        weights = tuple(checked_number(weight, "a length weight") for weight in each)
+        weights = tuple(number("a length weight", weight) for weight in each)
         if not any(weights):
             raise ValueError("length_weights needs a weight above 0, or every distance would be 0")
         settle(self, length_weights=weights if listed else weights[0])

@@ -17,7 +17,7 @@ from indelta.costs.tables import Floats
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.axioms import Axioms
 from indelta.measures.base import Sizes, require_costs
-from indelta.measures.parameters import checked_number, require_choice, settle, settle_flags
+from indelta.measures.parameters import require_choice, settle_flags, settle_numbers
 from indelta.measures.variants import Variant
 
 
@@ -66,7 +66,9 @@ class OMTransitions(Variant):
         return replace(raw, dearest=raw._dearest(seqs, symbols), norm=norm)
 
     def _settle(self) -> None:
-        settle(self, origin_weight=checked_number(self.origin_weight, "origin_weight", most=1))
+        settle_numbers(self, "origin_weight")
+        if self.origin_weight > 1:
+            raise ValueError(f"origin_weight must be from 0 to 1, not {self.origin_weight:g}")
         settle_flags(self, "previous", "ends")
         require_choice(self.transition_cost, "transition_cost", "constant", "substitution", "rates")
         if (

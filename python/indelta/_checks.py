@@ -1,0 +1,29 @@
+"""Checks on the single numbers that callers pass."""
+
+from __future__ import annotations
+
+import numbers
+
+LARGEST_COUNT = 2**48
+# No product of three such numbers can overflow.
+HUGE = 1e100
+
+
+def number(name: str, value: object, *, below: float = HUGE, positive: bool = False) -> float:
+    """`value` as a float from 0, or if `positive` from above it."""
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    exact = int(value) if isinstance(value, numbers.Integral) else float(value)
+    if not 0 <= exact < below or (positive and exact == 0):
+        lower = "above 0" if positive else "at least 0"
+        raise ValueError(f"{name} must be {lower} and below {below:g}, not {value}")
+    return float(exact)
+
+
+def count(name: str, value: object, *, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not least <= (whole := int(value)) <= most:
+        bound = f"at least {least}" if whole < least else f"at most {most}"
+        raise ValueError(f"{name} must be {bound}, not {value}")
+    return whole
