@@ -6,6 +6,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::bits;
 use super::profile::Profile;
 use super::walk::{Around, Recurrence, walk};
 use crate::Result;
@@ -53,7 +54,9 @@ impl Gains {
     /// less than halving the lanes does.
     pub fn kernel(&self, request: &Request) -> Kernel<'_> {
         let total = self.largest * request.most_pairings();
-        if u8::holds(self.largest) {
+        if let Some(packed) = bits::kernel(self, request) {
+            packed
+        } else if u8::holds(self.largest) {
             self.in_lanes::<u8>(request, u8::holds(total))
         } else if u16::holds(self.largest) {
             self.in_lanes::<u16>(request, u16::holds(total))
@@ -86,12 +89,42 @@ pub fn rises<S: Simd, V: SimdBase<S>>(gain: V, top: V, left: V) -> (V, V) {
     (corner - left, corner - top)
 }
 
+/// Turns the total gains against a batch of targets into distances.
+pub(super) struct Pricing<'a> {
+    gains: &'a Gains,
+    insertions: [f64; MOST_LANES],
+}
+
+impl<'a> Pricing<'a> {
+    #[inline(always)]
+    pub fn new(gains: &'a Gains, targets: &[Seq]) -> Self {
+        let insertions = std::array::from_fn(|lane| {
+            targets.get(lane).map_or(0.0, |target| gains.costs.insertion.total(target.symbols))
+        });
+        Self { gains, insertions }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd, T: Lane>(
+        &self,
+        query: &Seq,
+        mut totals: [f64; MOST_LANES],
+        out: &mut [f64],
+    ) {
+        let deletions = self.gains.costs.deletion.total(query.symbols);
+        let Gains { unit, factor, .. } = *self.gains;
+        for (total, insertions) in totals[..T::Vector::<S>::LEN].iter_mut().zip(&self.insertions) {
+            *total = deletions + insertions - unit * *total;
+        }
+        store_unscaled::<S, T>(totals, factor, out);
+    }
+}
+
 /// Cells hold `H`, or with `DIFFERENCES` its rise from the cell to the left. Padding gains nothing, so
 /// the last column serves every lane.
 struct Gain<'a, S: Simd, T: Lane, const DIFFERENCES: bool> {
-    gains: &'a Gains,
     profile: Profile<'a, S, T>,
-    insertions: [f64; MOST_LANES],
+    pricing: Pricing<'a>,
     zero: T::Vector<S>,
 }
 
@@ -99,11 +132,8 @@ impl<'a, S: Simd, T: Lane, const DIFFERENCES: bool> Gain<'a, S, T, DIFFERENCES> 
     #[inline(always)]
     fn new(simd: S, gains: &'a Gains, table: &'a Table<T>, targets: &[Seq]) -> Result<Self> {
         Ok(Self {
-            gains,
             profile: Profile::new(simd, table, targets)?,
-            insertions: std::array::from_fn(|lane| {
-                targets.get(lane).map_or(0.0, |target| gains.costs.insertion.total(target.symbols))
-            }),
+            pricing: Pricing::new(gains, targets),
             zero: T::Vector::splat(simd, T::default()),
         })
     }
@@ -166,16 +196,11 @@ impl<S: Simd, T: Lane, const DIFFERENCES: bool> Recurrence for Gain<'_, S, T, DI
 
     #[inline(always)]
     fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]) {
-        let mut totals = if DIFFERENCES {
-            sum_lanes::<S, T>(last, self.gains.largest)
+        let totals = if DIFFERENCES {
+            sum_lanes::<S, T>(last, self.pricing.gains.largest)
         } else {
             widened::<S, T>(last[last.len() - 1])
         };
-        let deletions = self.gains.costs.deletion.total(query.symbols);
-        let Gains { unit, factor, .. } = *self.gains;
-        for (total, insertions) in totals[..T::Vector::<S>::LEN].iter_mut().zip(&self.insertions) {
-            *total = deletions + insertions - unit * *total;
-        }
-        store_unscaled::<S, T>(totals, factor, out);
+        self.pricing.store::<S, T>(query, totals, out);
     }
 }

@@ -4,6 +4,7 @@
 //! instruction set of its caller.
 
 pub mod affine;
+mod bits;
 pub mod gain;
 pub mod groups;
 pub mod minplus;

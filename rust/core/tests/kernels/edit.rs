@@ -44,6 +44,13 @@ proptest! {
     }
 
     #[test]
+    fn gains_of_one_bit_are_exact(
+        costs in costs(select(vec![0.0, 3.0, 3.0, INFINITY]), Just(1.5)), xs in rows(80), ys in rows(30)
+    ) {
+        check_edit(&costs, &xs, &ys, 0.0);
+    }
+
+    #[test]
     fn real_costs_are_close(costs in real_costs(), xs in rows(30), ys in rows(30)) {
         check_edit(&costs, &xs, &ys, 1e-14);
     }
@@ -123,6 +130,14 @@ fn every_lane_holds_at_its_edge() {
 fn differences_stay_exact_at_any_length() {
     let rows = extremes(700);
     check_edit(&constant_costs(1.0, 127.5), &rows, &rows, 0.0);
+}
+
+#[test]
+fn carries_cross_every_word() {
+    for length in [13, 14, 15, 244, 245, 246, 700] {
+        let rows = extremes(length);
+        check_edit(&constant_costs(2.0, 1.0), &rows, &rows, 0.0);
+    }
 }
 
 #[test]
