@@ -43,6 +43,26 @@ def test_plots_by_a_column_of_a_long_file(command, tmp_path, kind):
     assert "m (n = 2, 67%)" in figure.read_text()
 
 
+def test_the_sequences_are_not_written_over(command, tmp_path):
+    path, text = tmp_path / "wide.csv", "t1,t2\na,b\nb,b\n"
+    path.write_text(text)
+    for option, message in ("-o", "would replace"), ("--figures", "needs a folder"):
+        status, output, messages = command(
+            "cluster", path, "--columns", "rest", "-k", 2, option, path
+        )
+        assert (status, output, path.read_text()) == (2, "", text)
+        assert message in messages
+
+
+def test_a_table_of_groups_is_never_matched_by_row(command, tmp_path):
+    path, groups, figure = tmp_path / "wide.csv", tmp_path / "groups.csv", tmp_path / "f.png"
+    path.write_text("id,t1\n7,a\n8,b\n")
+    groups.write_text("id,cluster\n8,0\n7,1\n")
+    status, _, messages = command("plot", path, "--columns", "t1", "--groups", groups, "-o", figure)
+    assert status == 2
+    assert "give --id" in messages
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -51,6 +71,9 @@ def test_plots_by_a_column_of_a_long_file(command, tmp_path, kind):
         ("cluster -k 2 --figures f --figure-type doc", "a figure is one of"),
         ("cluster -k 2 -o m.csv --quality none/q.csv", "does not exist"),
         ("cluster -k 2 -o m.csv --quality q.doc", "a table is"),
+        ("cluster -k 2 -o m.csv --figures f --dpi 100000", "--dpi must"),
+        ("plot -o f.png --kind entropy --colors school=red", "no states to colour"),
+        ("plot -o f.png --kind distribution --sort end", "--sort orders"),
         ("plot -o f.png --by nothing", "nothing"),
         ("plot -o f.png --colors school", "--colors must"),
         ("plot -o f.png --costs 2", "uses no measure"),

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = ("png", "pdf", "svg", "eps", "jpg", "tiff")
+_MOST_DPI = 2400
 
 
 def figure_format(path: Path) -> str:
@@ -21,6 +22,11 @@ def figure_format(path: Path) -> str:
     if (format := path.suffix[1:].lower()) not in FORMATS:
         raise ValueError(f"cannot write {path}: a figure is one of {', '.join(FORMATS)}")
     return format
+
+
+def check_dpi(dpi: int) -> None:
+    if not 1 <= dpi <= _MOST_DPI:
+        raise ValueError(f"--dpi must lie between 1 and {_MOST_DPI:,}, not {dpi}")
 
 
 def save_figure(figure: Figure, path: Path, dpi: int) -> None:

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 import indelta
 from indelta import plot
-from indelta.cli._figures import figure_format, save_figure
+from indelta.cli._figures import check_dpi, figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
@@ -63,15 +63,10 @@ def cluster(
         seed: The same seed gives the same groups.
     """
     ks = _numbers(k)
-    for path in filter(None, (output, quality, figures)):
-        if not path.parent.is_dir():
-            raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
-    for path in filter(None, (output, quality)):
-        table_format(path)
-    if output and quality and output.resolve() == quality.resolve():
-        raise ValueError("--output and --quality name the same file")
+    _check_targets(file, output, quality, figures)
     if figures is not None:
         figure_format(figures / f"index.{figure_type}")
+        check_dpi(dpi)
     seqs = reading.read(file)
     results = indelta.cluster(
         seqs,
@@ -99,6 +94,23 @@ def cluster(
         figures.mkdir(exist_ok=True)
         for name, figure in _figures(seqs, results, chosen):
             save_figure(figure, figures / f"{name}.{figure_type}", dpi)
+
+
+def _check_targets(
+    file: Path, output: Path | None, quality: Path | None, figures: Path | None
+) -> None:
+    """Before the work, so that a wrong name wastes none."""
+    for path in filter(None, (output, quality, figures)):
+        if not path.parent.is_dir():
+            raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
+    for path in filter(None, (output, quality)):
+        table_format(path)
+        if path.resolve() == file.resolve():
+            raise ValueError(f"cannot write {path}: that would replace the sequences")
+    if output and quality and output.resolve() == quality.resolve():
+        raise ValueError("--output and --quality name the same file")
+    if figures and figures.exists() and not figures.is_dir():
+        raise NotADirectoryError(f"--figures needs a folder, and {figures} is a file")
 
 
 def _numbers(text: str) -> range | list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 from cyclopts import Parameter
 
 import indelta
-from indelta.cli._figures import figure_format, save_figure
+from indelta.cli._figures import check_dpi, figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._running import Running
@@ -49,14 +49,21 @@ def plot(
         dpi: The resolution.
     """
     figure_format(output)
+    check_dpi(dpi)
     if kind not in ("medoids", "dendrogram") and measure != MeasureOptions():
         raise ValueError(f"--kind {kind} uses no measure and no costs")
     if kind == "dendrogram" and (by or groups):
         raise ValueError("--kind dendrogram takes no groups; indelta cluster draws it with a cut")
+    if kind in ("entropy", "dendrogram") and colors:
+        raise ValueError(f"--kind {kind} shows no states to colour")
+    if kind != "index" and sort != "start":
+        raise ValueError(f"--sort orders an index plot, and not --kind {kind}")
     seqs, palette = reading.read(file), _colors(colors)
     column = None
     if groups is not None:
         column = _column(groups, by or "cluster", id="id")
+        if not set(seqs.ids.tolist()) <= set(column.index) and reading.id is None:
+            raise ValueError(f"the ids in {groups} are not those of the sequences; give --id")
     elif by is not None:
         options = {name: getattr(reading, name) for name in _FILE_OPTIONS}
         column = _column(file, by, duplicates="first" if reading.id else None, **options)
