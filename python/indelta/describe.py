@@ -97,7 +97,7 @@ def indicators(
     count = len(_states(seqs, with_missing))
     corpus = _native.Corpus(*seqs.encoded.spells(), list(range(len(seqs.states))))
     with running(1, False, "") as run:
-        nats, turbulence, changes = _native.cluster.indicators(corpus, count, run).T
+        nats, turbulence, changes = _native.describe.indicators(corpus, count, run).T
     relative = nats / _most_entropy(count)
     if not seqs.encoded.is_discrete():
         turbulence[:] = changes[:] = np.nan

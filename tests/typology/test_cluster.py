@@ -4,6 +4,7 @@ import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+from indelta import pairwise
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
@@ -165,6 +166,7 @@ NAMED = idl.Sequences({"x": "ab", "y": "a"})
         ((["a", "b"], LCS, []), {}, "empty"),
         (([], LCS, 1), {}, "no sequences"),
         ((["a", "b"], LCS, 1), {"weights": [0, 0]}, "every weight"),
+        ((["a", "b"], LCS, 1), {"weights": [1e-200] * 2}, "weights sum to 2e-200"),
         ((["a", "b"], LCS, 1), {"method": "wards"}, "method must"),
         ((["a", "b"], LCS, 1), {"method": "ward", "restarts": 3}, "restarts applies"),
         ((["a", "b"], LCS, 2), {"method": "clara", "sample_size": 1}, "sample of 1"),
@@ -192,5 +194,40 @@ def test_wrong_types_and_sizes():
         idl.cluster([1, 2, 3], 2)
     with pytest.raises(TypeError, match="whole number"):
         idl.cluster(["ab", "b"], LCS, 1.5)
+    with pytest.raises(TypeError, match="number of bytes"):
+        idl.cluster(["ab", "b"], LCS, 1, memory="8GB")
     with pytest.raises(MemoryError, match="linkage of"):
         idl.cluster(CAREERS, LCS, 2, method="ward", memory=1000)
+
+
+def test_weights_are_matched_by_id():
+    rows, ids, weights = ["PP", "PQ", "QQ"], list("abc"), pd.Series([5, 1, 1], list("cba"))
+    distances = idl.pdist(rows, LCS)
+    for data, measure, options in [
+        (rows, LCS, {"ids": ids}),
+        (distances, None, {"ids": ids}),
+        (pd.DataFrame(squareform(distances), ids, ids), None, {}),
+    ]:
+        assert idl.cluster(data, measure, 1, weights=weights, **options).medoids.tolist() == [2]
+
+
+def test_weights_that_are_shares_give_no_index_that_needs_counts():
+    shares = run(CAREERS, "pam", [2, 3], weights=np.full(300, 1 / 300))
+    assert shares.quality[["ASW", "CH"]].isna().all(axis=None)
+    free = ["ASWw", "PBC", "R2"]
+    np.testing.assert_allclose(shares.quality[free], run(CAREERS, "pam", [2, 3]).quality[free])
+    with pytest.raises(ValueError, match="ASW has no value"):
+        shares.best("ASW")
+
+
+def test_no_medoid_is_nearest_at_infinity():
+    assert idl.assign(NAMED, ["b", "bb"], NO_GAPS)[0].tolist() == [1, 0]
+    with pytest.raises(ValueError, match="case 'y' has no nearest medoid"):
+        idl.assign(NAMED, ["aa", "bb"], NO_GAPS)
+
+
+def test_strips_change_neither_clara_nor_assignment(monkeypatch):
+    whole = run(CAREERS, "clara")
+    monkeypatch.setattr(pairwise, "_STRIP_CELLS", 1)
+    assert run(CAREERS, "clara").labels.tolist() == whole.labels.tolist()
+    assert whole.assign(CAREERS).tolist() == whole.labels.tolist()

@@ -82,3 +82,9 @@ def test_groups_are_never_matched_to_the_wrong_cases():
     from_matrix = idl.cluster(idl.pdist(seqs, LCS), k=2)
     assert idl.evaluate_groups(seqs, LCS, from_matrix).labels.tolist() == [0, 0, 1]
     assert idl.evaluate_groups(seqs[1:], LCS, idl.cluster(seqs, LCS, 2)).labels.tolist() == [0, 1]
+
+
+def test_groups_may_cross_two_covariates():
+    groups = [("m", 10), ("m", 10), ("m", 2), ("f", 2)]
+    table = idl.discrepancy(["a", "b", "c", "d"], idl.LCS(), groups).groups
+    assert list(table["cases"].items()) == [(("f", 2), 1), (("m", 2), 1), (("m", 10), 2)]

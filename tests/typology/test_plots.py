@@ -1,6 +1,7 @@
 """The plots are rendered, and judged by their pixels."""
 
 from collections import Counter
+from datetime import date, timedelta
 
 import indelta as idl
 import matplotlib.pyplot as plt
@@ -65,7 +66,14 @@ def test_missing_time_is_hatched(plot):
 
 @pytest.mark.parametrize(
     ("sort", "expected"),
-    [("start", "u1 u2 u3"), ("end", "u3 u1 u2"), (None, "u2 u1 u3"), ([2, 3, 1], "u3 u2 u1")],
+    [
+        ("start", "u1 u2 u3"),
+        ("end", "u3 u1 u2"),
+        (None, "u2 u1 u3"),
+        ([2, 3, 1], "u3 u2 u1"),
+        ([date(2020, month, 1) for month in (9, 10, 2)], "u3 u2 u1"),
+        ([timedelta(days) for days in (9, 10, 2)], "u3 u2 u1"),
+    ],
 )
 def test_ids_follow_the_sorting(sort, expected):
     axes = idl.plot.index({"u2": "QQ", "u1": "PQ", "u3": "RP"}, sort=sort).axes[0]
@@ -98,6 +106,19 @@ def test_colours_differ_for_every_kind_of_vision():
     assert least_difference(50) > 0.02  # about the least that can be noticed
 
 
+def test_a_resample_is_drawn_by_its_own_clustering():
+    resample = idl.Sequences({"a": "PP", "b": "QQ"})[[1, 0, 1]]
+    figure = idl.plot.index(resample, idl.cluster(resample, idl.LCS(), 2), sort="medoid")
+    ids = [[label.get_text() for label in axes.get_yticklabels()] for axes in figure.axes]
+    assert ids == [["a"], ["b", "b"]]
+
+
+def test_a_small_group_is_not_rounded_away():
+    figure = idl.plot.index(["P"] * 300, ["x"] + ["y"] * 299)
+    titles = [axes.get_title("left") for axes in figure.axes]
+    assert titles == ["x (n = 1, <1%)", "y (n = 299, >99%)"]
+
+
 def test_labels_stay_text():
     figure = idl.plot.index([["$x^$", "_y"]], ["$\\bad{$"], colors={"_y": "red"})
     assert keys(figure)["_y"] == "#ff0000"
@@ -115,6 +136,7 @@ def test_medoids_tree_and_quality(mvad, mvdanes):
     heights = [link[1, 1] for link in axes.collections[0].get_segments()]
     assert heights == groups.linkage[-29:, 2].tolist()
     assert sorted(label.get_text() for label in axes.get_xticklabels()) == list("0123")
+    assert "top 30 branches over 712 cases" in axes.get_xlabel()
     assert heights[-4] < axes.lines[0].get_ydata()[0] < heights[-3]
     assert list(results.plot().axes[0].lines[0].get_ydata()) == results.quality["ASWw"].tolist()
 
@@ -133,5 +155,7 @@ def test_bad_input_is_named():
         idl.plot.index([""])
     with pytest.raises(ValueError, match="colors names 'Z'"):
         idl.plot.index(["P"], colors={"Z": "red"})
+    with pytest.raises(TypeError, match="colors must map"):
+        idl.plot.index(["P"], colors=["red"])
     with pytest.raises(ValueError, match="needs a linkage"):
         idl.plot.dendrogram(idl.cluster(["a", "b"], idl.LCS(), 1))

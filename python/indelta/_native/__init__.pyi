@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from . import alignment as alignment
 from . import cluster as cluster
+from . import describe as describe
 from . import encode as encode
 from . import evolution as evolution
 from . import measures as measures

@@ -85,10 +85,15 @@ def _split(seqs: Sequences, groups: Groups | None) -> Iterator[tuple[str, Rows]]
 
 def group_title(prefix: Hashable, name: Hashable, weights: Floats, rows: Rows) -> str:
     words = f"{prefix} {name}" if prefix else name
-    share = f", {weights[rows].sum() / weights.sum():.0%}" if weights.any() else ""
+    share = f", {_percent(weights[rows].sum() / weights.sum())}" if weights.any() else ""
     if np.ptp(weights):
         share += " weighted"
     return f"{text(words)} (n = {len(rows):,}{share})"
+
+
+def _percent(share: float) -> str:
+    """A group that exists is never 0%, and one that has others beside it is never 100%."""
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def text(label: object) -> str:

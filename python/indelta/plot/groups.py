@@ -75,7 +75,8 @@ def dendrogram(groups: Clustering, *, leaves: int = 200, ax: Targets = None) -> 
     figure, (axes,), _ = layout(1, ax, (7.2, 4))
     widths = [1.3 if shade == "black" else 0.7 for shade in shades]
     axes.add_collection(LineCollection(links, colors=shades, linewidths=widths))
-    axes.set(xlim=(-1, shown), ylim=(0, 1.04 * tree[-1, 2] or 1), ylabel="Height")
+    axes.set(xlim=(-1, shown), ylim=(0, 1.04 * tree[-1, 2] or 1))
+    axes.set_ylabel(f"Height, {groups.method.replace('ward', 'Ward')} linkage")
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     labels = np.array([label_of[tip] for tip in tips])
     starts = np.flatnonzero(np.diff(labels, prepend=-1))
@@ -90,7 +91,8 @@ def dendrogram(groups: Clustering, *, leaves: int = 200, ax: Targets = None) -> 
         axes.set_xticks(range(shown), map(text, groups.cases.ids[tips].tolist()), rotation=90)
     else:
         axes.set_xticks((starts + ends) / 2, map(str, labels[starts]))
-        axes.set_xlabel("Cluster")
+        pruned = f" (the top {shown:,} branches over {cases:,} cases)" if shown < cases else ""
+        axes.set_xlabel(f"Cluster{pruned}")
     axes.tick_params(axis="x", length=0)
     return figure
 
@@ -118,6 +120,8 @@ def quality(
             axes.plot(values.idxmax(), values.max(), "o", **ring)  # type: ignore[arg-type]
         axes.set_title(_TITLES[name], fontsize="medium", loc="left")
         axes.set_xlabel("Clusters (k)")
+        if results.method == "clara":
+            axes.set_ylabel("Estimate from a sample")
         axes.margins(y=0.1)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.spines[["top", "right"]].set_visible(False)

@@ -36,10 +36,12 @@ def state_colors(seqs: SequencesLike, colors: Colors | None = None) -> dict[Hash
     """
     from matplotlib.colors import to_hex
 
+    if colors is not None and not hasattr(colors, "items"):
+        raise TypeError('colors must map states to colours, such as {"school": "gold"}')
     states = as_sequences(seqs).states
     defaults = zip(states, _palette(len(states)), strict=True)
     chosen = {state: MISSING if state is None else color for state, color in defaults}
-    for state, color in (colors or {}).items():
+    for state, color in ({} if colors is None else colors).items():
         if (own := state if state in chosen else canonical(state)) not in chosen:
             raise ValueError(f"colors names {state!r}, but the states are {listed(states)}")
         chosen[own] = to_hex(color)

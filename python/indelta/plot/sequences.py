@@ -54,9 +54,8 @@ def index(
         if not len(order):
             continue
         edges = np.append(0, np.cumsum(weights[order]))
-        if (
-            len(order) > RESOLUTION
-        ):  # each line of the picture shows the case that lies at its middle
+        if len(order) > RESOLUTION:
+            # Each line of the picture shows the case that lies at its middle.
             bands = np.linspace(0, edges[-1], RESOLUTION + 1)
             order = order[np.searchsorted(edges, (bands[:-1] + bands[1:]) / 2, side="right") - 1]
             edges = bands

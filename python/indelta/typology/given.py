@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # A shuffle that gives the same groups adds up their distances in another order.
 _ROUNDING = 1e-10
+_MOST_PERMUTATIONS = 10**7  # the result holds each
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ def discrepancy(
     """
     import pandas as pd
 
-    count, seed = whole("permutations", permutations, 0), checked_seed(seed)
+    count, seed = whole("permutations", permutations, 0, _MOST_PERMUTATIONS), checked_seed(seed)
     given = _Given(
         Points(data, measure, weights, ids), groups, Resources(memory, workers, progress)
     )
@@ -86,7 +87,7 @@ def discrepancy(
     as_good = np.count_nonzero(shuffled <= within + _ROUNDING * total)
     with np.errstate(invalid="ignore"):
         columns = {"weight": sizes, "discrepancy": fit.within[power] / sizes}
-        names = pd.Index(given.names, name="group")
+        names = pd.Index(given.names, name="group", tupleize_cols=False)
         return Discrepancy(
             r2=fit.indices["R2" + suffix],
             f=fit.indices["CH" + suffix],

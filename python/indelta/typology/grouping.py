@@ -34,9 +34,16 @@ def grouping(groups: Groups, ids: NDArray[Any], kind: str = "group") -> Grouping
     codes, found = pd.factorize(column)
     names = [plain(name) for name in found]
     ordered = isinstance(column.dtype, pd.CategoricalDtype)
-    order = [plain(name) for name in found.sort_values()] if ordered else default_order(names)
+    order = [plain(name) for name in found.sort_values()] if ordered else _rising(names)
     numbers = {name: number for number, name in enumerate(order)}
     return Grouping(np.array([numbers[name] for name in names], np.intp)[codes], tuple(order))
+
+
+def _rising(names: list[Any]) -> list[Hashable]:
+    try:
+        return sorted(names)
+    except TypeError:  # such as numbers among text
+        return default_order(names)
 
 
 def _by_case(groups: Any, ids: NDArray[Any]) -> pd.Series[Any]:
@@ -65,6 +72,8 @@ def _aligned(column: pd.Series[Any], ids: NDArray[Any]) -> pd.Series[Any]:
     import pandas as pd
 
     index, rows = column.index, np.arange(len(ids))
+    if index.name is not None and np.array_equal(index, ids):  # even if a resample repeats them
+        return column
     by_id = index.get_indexer(pd.Index(ids)) if index.is_unique else np.full(len(ids), -1)
     has_ids = index.name is not None or not np.array_equal(index, np.arange(len(index)))
     # Sequences that were given no ids go by their row numbers.

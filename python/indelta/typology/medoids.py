@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indelta import _native
-from indelta.typology.assignment import strips
+from indelta.pairwise import in_strips
 from indelta.typology.options import Resources
 from indelta.typology.points import Floats, Points, Rows
 from indelta.typology.quality import fits
@@ -118,11 +118,11 @@ def _best(
     """For each k, the medoids of the sample that cost least, and each point's nearest of them."""
     seqs, measure = points.sequences(), points.cases.measure
     assert measure is not None
-    progress = False if resources.progress is False else None  # no bar for each brief strip
+    kind, (_, workers, progress) = np.dtype(float), resources
 
     def distances_to(choices: list[Rows]) -> Iterator[tuple[int, slice, Floats]]:
         pool = np.unique(np.concatenate(choices))
-        for rows, strip in strips(seqs, seqs[pool], measure, resources.workers, progress):
+        for rows, strip in in_strips((seqs, seqs[pool]), measure, kind, workers, progress):
             if not np.isfinite(strip).all():
                 row, column = np.argwhere(~np.isfinite(strip))[0]
                 pair = " and ".join(map(seqs.describe_case, (rows.start + row, pool[column])))

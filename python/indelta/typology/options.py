@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 from contextlib import AbstractContextManager
 from typing import NamedTuple, SupportsIndex
@@ -23,6 +24,8 @@ class Resources(NamedTuple):
         """The bytes that the matrix may take: `memory`, or else this share of the machine's."""
         if self.memory is None:
             return share * memory_limit()
+        if not isinstance(self.memory, numbers.Real):
+            raise TypeError(f"memory must be a number of bytes, such as 8e9, not {self.memory!r}")
         if not self.memory > 0:
             raise ValueError(f"memory must be a positive number of bytes, not {self.memory}")
         return float(self.memory)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from indelta import _native
-from indelta.data.cases import checked_ids, checked_weights, describe_case
+from indelta.data.cases import by_id, checked_ids, checked_weights, describe_case
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.base import Measure, require_measure
 from indelta.typology.options import Resources
@@ -21,6 +21,8 @@ Data: TypeAlias = "SequencesLike | ArrayLike"
 
 _NATIVE_TYPES = (np.float64, np.float32, np.uint8, np.uint16, np.uint32)
 _CELLS_AT_ONCE = 2**22
+# Past this total, or its reciprocal, products of weights leave the range of a float.
+_MOST_WEIGHT = 1e100
 
 
 class Cases(NamedTuple):
@@ -56,10 +58,11 @@ class Points:
             self._values, self.cases = _finished(data, weights, ids)
             of_case = order = np.arange(len(self.cases.ids))
         else:
+            require_measure(measure)
             seqs = as_sequences(data)  # type: ignore[arg-type]
             if weights is not None or ids is not None:
                 seqs = Sequences(seqs, ids=ids, weights=weights)
-            self.cases = Cases(seqs.ids, seqs.weights, seqs, require_measure(measure))
+            self.cases = Cases(seqs.ids, seqs.weights, seqs, measure)
             distinct, of_case = seqs.unique()
             order = _native.cluster.rows_by_length(*measure.alphabet.corpora(distinct))
         totals = np.bincount(of_case, self.cases.weights, len(order))
@@ -69,6 +72,8 @@ class Points:
         self.active = int(np.count_nonzero(totals))
         if not self.active:
             raise ValueError("every weight is zero" if len(order) else "there are no sequences")
+        if not 1 / _MOST_WEIGHT < (total := totals.sum()) < _MOST_WEIGHT:
+            raise ValueError(f"the weights sum to {total:.3g}; scale them to a sum nearer to 1")
         self.leaders = first_rows(self.of_case, self.cases.weights == 0)
 
     def __len__(self) -> int:
@@ -127,6 +132,7 @@ def _finished(
     if values.ndim == 2:
         _check_square(values, names)
     flat = np.ascontiguousarray(values, None if values.dtype in _NATIVE_TYPES else np.float64)
+    weights = by_id(None if ids is None else names, weights)
     weighed = np.ones(size) if weights is None else checked_weights(weights, names, size)
     return flat.reshape(-1), Cases(names, weighed)
 

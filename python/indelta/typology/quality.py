@@ -39,18 +39,16 @@ def fits(
     """The fit of each grouping of the members, who are at `points`: by default, one at each."""
     at = np.arange(len(weights)) if points is None else points
     numbered = [np.unique(groups, return_inverse=True)[1] for groups in groupings]
-    together = np.zeros(len(weights), np.intp)
     with resources.running("quality") as run:
-        native = [groups.astype(np.uint32) for groups in (together, *numbered)]
-        overall, *reaches = matrix.reaches(at.astype(np.uint32), weights, native, run)
+        native = [groups.astype(np.uint32) for groups in numbered]
+        reaches = matrix.reaches(at.astype(np.uint32), weights, native, run)
     with np.errstate(all="ignore"):
-        sums = weights @ overall[:, :2]
-        return [_fit(weights, *pair, sums) for pair in zip(numbered, reaches, strict=True)]
+        return [_fit(weights, *pair) for pair in zip(numbered, reaches, strict=True)]
 
 
-def _fit(weights: Floats, groups: Rows, reaches: Floats, sums: Floats) -> Fit:
-    """`sums` adds up wᵢwⱼdᵢⱼ and wᵢwⱼdᵢⱼ² over all ordered pairs."""
-    own, own_squared, other = reaches.T
+def _fit(weights: Floats, groups: Rows, reaches: Floats) -> Fit:
+    own, own_squared, *_, other = reaches.T
+    sums = weights @ reaches[:, 2:4]  # of wᵢwⱼdᵢⱼ and wᵢwⱼdᵢⱼ², over all ordered pairs
     sizes, size = np.bincount(groups, weights), weights.sum()
     inside = np.array([np.bincount(groups, weights * column) for column in (own, own_squared)])
     within, total = np.where(sizes > 0, inside / (2 * sizes), 0), sums / (2 * size)
@@ -65,7 +63,9 @@ def _fit(weights: Floats, groups: Rows, reaches: Floats, sums: Floats) -> Fit:
     r2 = 1 - residual / total
     ch = (total - residual) / (k - 1) / (residual / (size - k)) if size > k else [math.nan] * 2
 
-    values = [weights @ classical / size, weights @ silhouettes / size, pbc]
+    # Weights that were scaled to sum to 1 are no counts, and would make every case alone.
+    asw = weights @ classical / size if (sizes > 1).any() else math.nan
+    values = [asw, weights @ silhouettes / size, pbc]
     indices = dict(zip(INDICES, map(float, [*values, r2[0], ch[0], r2[1], ch[1]]), strict=True))
     if k == 1:
         indices = dict.fromkeys(INDICES, math.nan) | {"R2": 0.0, "R2sq": 0.0}

@@ -4,8 +4,7 @@
 pub mod cluster {
     use indelta_core::cluster::groups::Members;
     use indelta_core::cluster::linkage::{self, Merge};
-    use indelta_core::cluster::{Distances, Source, order, pam};
-    use indelta_core::corpus::Symbol;
+    use indelta_core::cluster::{Distances, Source, order, pam, tree};
     use indelta_core::{simd, with_triangle};
     use numpy::ndarray::Array2;
     use numpy::{
@@ -150,7 +149,10 @@ pub mod cluster {
                 })
             })?;
             let tables = reaches.into_iter().map(|reaches| {
-                table(py, reaches.iter().map(|reach| [reach.own, reach.own_squared, reach.other]))
+                table(
+                    py,
+                    reaches.iter().map(|r| [r.own, r.own_squared, r.all, r.all_squared, r.other]),
+                )
             });
             Ok(tables.collect())
         }
@@ -193,7 +195,7 @@ pub mod cluster {
     #[pymethods]
     impl Merges {
         fn cut<'py>(&self, py: Python<'py>, k: usize) -> Rows<'py> {
-            rows(py, linkage::cut(&self.0, k))
+            rows(py, tree::cut(&self.0, k))
         }
 
         /// SciPy's matrix over the cases. Case `i` is at `points[i]`, which `firsts` has a case for.
@@ -211,7 +213,7 @@ pub mod cluster {
                 .map(|(case, &point)| Merge { points: [firsts[point], case], height: 0.0 })
                 .chain(self.0.iter().map(|m| Merge { points: m.points.map(|p| firsts[p]), ..*m }))
                 .collect();
-            Ok(table(py, linkage::tree(&merges).into_iter()))
+            Ok(table(py, tree::rows(&merges).into_iter()))
         }
     }
 
@@ -232,20 +234,6 @@ pub mod cluster {
         backwards: bool,
     ) -> PyResult<Rows<'py>> {
         Ok(rows(py, py.detach(|| order::by_state(&corpus.0, backwards)).map_err(to_python)?))
-    }
-
-    /// A row for each sequence: the fields of `Indicators`.
-    #[pyfunction]
-    fn indicators<'py>(
-        py: Python<'py>,
-        corpus: &Corpus,
-        ignored: Option<Symbol>,
-        run: &Run,
-    ) -> PyResult<Table<'py>> {
-        let all = run.watch(py, |control| {
-            indelta_core::indicators::indicators(&corpus.0, ignored, control)
-        })?;
-        Ok(table(py, all.iter().map(|one| [one.entropy, one.turbulence, one.changes])))
     }
 
     fn require(sound: bool) -> PyResult<()> {

@@ -4,6 +4,7 @@ mod alignment;
 mod cluster;
 mod corpus;
 mod costs;
+mod describe;
 mod encode;
 mod error;
 mod evolution;
@@ -31,7 +32,7 @@ mod _native {
     use crate::alignment::alignment;
 
     #[pymodule_export]
-    use crate::cluster::cluster;
+    use crate::{cluster::cluster, describe::describe};
 
     #[pymodule_export]
     use crate::{search::Index, sweep::sweep};

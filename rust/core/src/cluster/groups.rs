@@ -26,6 +26,9 @@ pub struct Reach {
     /// The weighted sum of the distances to its own group, and that of their squares.
     pub own: f64,
     pub own_squared: f64,
+    /// The same two sums over all groups.
+    pub all: f64,
+    pub all_squared: f64,
     /// The least weighted mean distance to another group; infinite if there is none.
     pub other: f64,
 }
@@ -140,9 +143,12 @@ impl<'a, T: Cell> Members<'a, T> {
         let (lane, grid) = (self.points[member] as usize % SIDE, self.matrix.grid);
         let others = (0..totals.len()).filter(|&other| other != group && totals[other] > 0.0);
         let means = others.map(|other| sums[0][other][lane] / totals[other]);
+        let all = |sums: &Sums| sums.iter().map(|sums| sums[lane]).sum();
         Reach {
             own: grid.distance(sums[0][group][lane]),
             own_squared: grid.distance(grid.distance(sums[1][group][lane])),
+            all: grid.distance(all(&sums[0])),
+            all_squared: grid.distance(grid.distance(all(&sums[1]))),
             other: grid.distance(means.fold(f64::INFINITY, f64::min)),
         }
     }

@@ -9,6 +9,7 @@ pub mod groups;
 pub mod linkage;
 pub mod order;
 pub mod pam;
+pub mod tree;
 mod triangle;
 
 pub use fill::{Distances, Source};

@@ -159,6 +159,7 @@ proptest! {
                 let means = (0..k).filter(|&g| g != groups[a]).map(|g| sum(g) / over(g, &|_| 1.0));
                 assert_close(reach.own, sum(groups[a]), 1e-12, name);
                 assert_close(reach.own_squared, over(groups[a], &|b| plane.distance(a, b).powi(2)), 1e-12, name);
+                assert_close(reach.all, (0..k).map(sum).sum(), 1e-12, name);
                 assert_close(reach.other, means.fold(f64::MAX, f64::min), 1e-12, name);
             }
         }

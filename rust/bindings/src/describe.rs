@@ -1,0 +1,28 @@
+//! `indelta._native.describe`: what is computed of each sequence by itself.
+
+#[pyo3::pymodule(submodule)]
+pub mod describe {
+    use indelta_core::corpus::Symbol;
+    use numpy::ndarray::Array2;
+    use numpy::{IntoPyArray, PyArray2};
+    use pyo3::prelude::*;
+
+    use crate::corpus::Corpus;
+    use crate::run::Run;
+
+    /// A row for each sequence: the fields of `Indicators`.
+    #[pyfunction]
+    fn indicators<'py>(
+        py: Python<'py>,
+        corpus: &Corpus,
+        ignored: Option<Symbol>,
+        run: &Run,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let all = run.watch(py, |control| {
+            indelta_core::indicators::indicators(&corpus.0, ignored, control)
+        })?;
+        let rows: Vec<_> =
+            all.iter().map(|one| [one.entropy, one.turbulence, one.changes]).collect();
+        Ok(Array2::from(rows).into_pyarray(py))
+    }
+}
