@@ -5,9 +5,10 @@ python benches/accuracy.py
 
 import dataclasses
 
-import indelta as idl
 import numpy as np
 from Bio.Align import PairwiseAligner, substitution_matrices
+
+import indelta as idl
 from harness import EXAMPLES
 from indelta import evolution as evo
 

@@ -13,8 +13,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import indelta as idl
 import numpy as np
+
+import indelta as idl
 from harness import EXAMPLES, best_time, close, duration, rounded
 from workloads import as_strings, careers, mvdanes, words
 

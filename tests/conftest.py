@@ -1,9 +1,10 @@
 from pathlib import Path
 
-import indelta as idl
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
+
+import indelta as idl
 from indelta import cli
 
 matplotlib.use("agg")

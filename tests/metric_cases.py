@@ -4,9 +4,10 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
-import indelta as idl
 import numpy as np
 from hypothesis import strategies as st
+
+import indelta as idl
 
 CASES = json.loads((Path(__file__).parent / "reference" / "metrics.json").read_text())
 AUDITS = {case["name"]: case for case in CASES["audits"]}

@@ -3,8 +3,9 @@
 import math
 from itertools import combinations
 
-import indelta as idl
 from hypothesis import strategies as st
+
+import indelta as idl
 
 LETTERS = "abcd"
 

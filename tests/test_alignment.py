@@ -5,10 +5,11 @@ import pickle
 import subprocess
 import sys
 
-import indelta as idl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import indelta as idl
 
 UNIT = idl.Levenshtein()
 

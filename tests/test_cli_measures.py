@@ -1,9 +1,10 @@
 """Each measure and cost method gives from the command what it gives from Python."""
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+
+import indelta as idl
 from indelta import Costs
 from indelta.data.features import read_features
 

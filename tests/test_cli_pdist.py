@@ -1,8 +1,9 @@
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import squareform
+
+import indelta as idl
 
 WIDE = ("--id", "id", "--columns", "rest")
 
@@ -65,3 +66,14 @@ def test_bad_input_gives_one_line_and_spares_the_old_output(command, small, opti
     assert message in complaint
     assert output.read_text() == "earlier"
     assert sorted(path.name for path in small.parent.iterdir()) == ["d.npy", "small.csv"]
+
+
+@pytest.mark.parametrize("subcommand", [("pdist",), ("sweep",), ("search",), ("cluster", "-k", 2)])
+@pytest.mark.parametrize("victim", ["small.csv", "costs.csv"])
+def test_no_command_replaces_its_input(command, small, subcommand, victim):
+    costs, target = small.with_name("costs.csv"), small.with_name(victim)
+    costs.write_text(",P,Q\nP,0,1\nQ,1,0\n")
+    before = target.read_text()
+    status, _, complaint = command(*subcommand, small, *WIDE, "--costs", costs, "-o", target)
+    assert (status, target.read_text()) == (2, before)
+    assert "would replace an input" in complaint

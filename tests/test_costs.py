@@ -1,10 +1,11 @@
 import math
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+
+import indelta as idl
 
 PQ = [[0, 1], [3, 0]]
 

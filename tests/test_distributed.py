@@ -1,13 +1,14 @@
 import os
 import signal
 
-import indelta as idl
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
+from numpy.testing import assert_array_equal
+
+import indelta as idl
 from indelta import distributed, pairwise, typology
 from indelta.sweeps import compute
-from numpy.testing import assert_array_equal
 
 # Dask leaves sockets to the garbage collector when a worker dies.
 pytestmark = pytest.mark.filterwarnings(

@@ -5,15 +5,16 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import indelta as idl
 import joblib
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import indelta as idl
 from indelta.data import Encoded
 from indelta.measures.base import NORMS
-from numpy.testing import assert_allclose, assert_array_equal
 
 # A panic is a BaseException, and an IndexError or a warning is a fault too.
 REFUSALS = (ValueError, TypeError, MemoryError)

@@ -3,11 +3,12 @@
 import math
 import pickle
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import squareform
+
+import indelta as idl
 
 TWO = idl.Costs(2, indel=1)
 CAREERS = idl.datasets.careers(70, 30)

@@ -2,16 +2,17 @@ import math
 import pickle
 import tracemalloc
 
-import indelta as idl
-import naive
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from indelta import pairwise
-from indelta.measures.base import NORMS
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import squareform
+
+import indelta as idl
+import naive
+from indelta import pairwise
+from indelta.measures.base import NORMS
 
 CONSTANT = idl.OM(idl.Costs(2, indel=1))
 

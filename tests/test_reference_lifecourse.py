@@ -6,10 +6,11 @@ import math
 from functools import cache
 from pathlib import Path
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+
+import indelta as idl
 
 FOLDER = Path(__file__).parent / "reference" / "lifecourse"
 FAMILIES = (

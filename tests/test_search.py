@@ -4,17 +4,18 @@ import math
 import pickle
 from pathlib import Path
 
-import indelta as idl
-import naive
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from indelta import search
 from numpy.testing import assert_array_equal
 from sklearn.cluster import DBSCAN
 from sklearn.neighbors import KNeighborsClassifier
+
+import indelta as idl
+import naive
+from indelta import search
 
 KEYBOARD = idl.OM(idl.Costs.keyboard())
 WORDS = ["bat", "cat", "cot", "dog"]

@@ -1,11 +1,12 @@
 import math
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
-from indelta.data import Encoded
 from scipy.spatial.distance import squareform
+
+import indelta as idl
+from indelta.data import Encoded
 
 
 def in_continuous_time(*rows):

@@ -4,17 +4,18 @@ from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
-import indelta as idl
-import naive
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from indelta.sweeps import compute
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import squareform
 from scipy.stats import spearmanr
+
+import indelta as idl
+import naive
+from indelta.sweeps import compute
 
 REFERENCE = Path(__file__).parent / "reference"
 CONSTANT = idl.Costs(2, indel=1)

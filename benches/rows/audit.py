@@ -2,10 +2,11 @@
 
 from functools import partial
 
-import indelta as idl
 import numpy as np
-from harness import Race, close
 from scipy.sparse.csgraph import floyd_warshall
+
+import indelta as idl
+from harness import Race, close
 from workloads import careers, mvdanes
 
 SEQUENCES, PEER_SEQUENCES, SYMBOLS = 5000, 600, 1000

@@ -3,8 +3,9 @@
 import tempfile
 from pathlib import Path
 
-import indelta as idl
 import pandas as pd
+
+import indelta as idl
 from harness import Race
 from workloads import careers
 

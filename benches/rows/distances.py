@@ -3,11 +3,12 @@
 import string
 from functools import cache, partial
 
-import indelta as idl
 import numpy as np
+from scipy.spatial.distance import squareform
+
+import indelta as idl
 import traminer
 from harness import Race, close
-from scipy.spatial.distance import squareform
 from workloads import as_strings, careers, mvdanes, pairs, words
 
 

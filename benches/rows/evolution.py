@@ -2,8 +2,9 @@
 
 from functools import partial
 
-import indelta as idl
 import numpy as np
+
+import indelta as idl
 from harness import EXAMPLES, Race, Timed, close
 from indelta import evolution as evo
 

@@ -7,11 +7,12 @@ import sys
 import types
 from functools import cache, partial
 
-import indelta as idl
 import numpy as np
+from scipy.spatial.distance import squareform
+
+import indelta as idl
 import traminer
 from harness import Race, close
-from scipy.spatial.distance import squareform
 from workloads import careers, mvdanes, pairs
 
 

@@ -3,10 +3,11 @@
 import random
 from functools import partial
 
-import indelta as idl
 import numpy as np
-from harness import Race, close
 from scipy.spatial.distance import squareform
+
+import indelta as idl
+from harness import Race, close
 from workloads import pairs
 
 RESIDUES = "ARNDCQEGHILKMFPSTWYV"

@@ -5,8 +5,9 @@ import string
 from dataclasses import dataclass
 from functools import partial
 
-import indelta as idl
 import numpy as np
+
+import indelta as idl
 from harness import Race, close
 from workloads import words
 

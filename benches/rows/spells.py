@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 
-import indelta as idl
 import numpy as np
+from scipy.spatial.distance import squareform
+
+import indelta as idl
 import traminer
 from harness import Race, best_time, close
 from indelta._native import measures
-from scipy.spatial.distance import squareform
 from workloads import mvdanes, pairs
 
 

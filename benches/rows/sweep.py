@@ -1,7 +1,8 @@
 """The indel sweep."""
 
-import indelta as idl
 import numpy as np
+
+import indelta as idl
 import traminer
 from harness import Race, Timed, close
 from workloads import mvad, mvdanes

@@ -2,14 +2,14 @@
 
 from functools import cache, partial
 
-import indelta as idl
 import numpy as np
-from harness import Race, Timed, best_time, close
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
-from workloads import as_strings, careers, mvdanes
 
+import indelta as idl
+from harness import Race, Timed, best_time, close
 from rows.distances import stringzillas_scores
+from workloads import as_strings, careers, mvdanes
 
 K = 8
 

@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indelta import _native
+from indelta import _checks, _native
 from indelta._run import running
 from indelta._timeline import Floats, Timeline, shares
 from indelta.costs.counts import case_weights, transition_counts, transition_counts_by_position
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
-from indelta.typology.options import whole
 from indelta.typology.results import by_id
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ def transition_rates(
     """
     import pandas as pd
 
-    seqs, lag = as_sequences(seqs), whole("lag", lag, 1)
+    seqs, lag = as_sequences(seqs), _checks.count("lag", lag, least=1)
     states = _states(seqs, with_missing)
     rows: pd.Index[Any] = _index(states, "from")
     if by_time:

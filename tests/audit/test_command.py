@@ -2,9 +2,10 @@
 
 import math
 
-import indelta as idl
 import numpy as np
 import pytest
+
+import indelta as idl
 from indelta import Costs
 from indelta.cli._costs import CostOptions
 

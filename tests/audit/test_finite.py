@@ -2,12 +2,13 @@
 
 import itertools
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
-from metric_cases import PATH
 from scipy.spatial.distance import pdist, squareform
+
+import indelta as idl
+from metric_cases import PATH
 
 TYPING = idl.OM(idl.Costs.keyboard())
 

@@ -4,11 +4,12 @@ import dataclasses
 import itertools
 import math
 
-import indelta as idl
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import indelta as idl
 from indelta.measures.axioms import Axioms
 from metric_cases import CASES, PATH, costs_of, random_costs
 

@@ -1,8 +1,9 @@
 """The audit and the closure against exhaustive enumeration in exact fractions."""
 
-import indelta as idl
 import numpy as np
 import pytest
+
+import indelta as idl
 from metric_cases import AUDITS, CASES, costs_of, number
 
 each_audit = pytest.mark.parametrize("case", AUDITS.values(), ids=AUDITS)

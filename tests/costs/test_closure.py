@@ -1,13 +1,14 @@
 import itertools
 
-import indelta as idl
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import floyd_warshall
+
+import indelta as idl
 from indelta import Costs
 from metric_cases import PATH, random_costs
-from scipy.sparse.csgraph import floyd_warshall
 
 STRINGS = ["".join(s) for n in range(4) for s in itertools.product("abc", repeat=n)]
 

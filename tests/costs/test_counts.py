@@ -2,10 +2,11 @@
 
 import tracemalloc
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+
+import indelta as idl
 from indelta.costs import counts
 
 CAREERS = idl.datasets.careers(70, 30)

@@ -1,12 +1,13 @@
 import math
 import sys
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
 from Bio import Align
 from Bio.Align import substitution_matrices
+
+import indelta as idl
 from indelta import Costs
 from metric_cases import AUDITS, costs_of
 

@@ -11,6 +11,7 @@ import pytest
 import rdata
 from hypothesis import given
 from hypothesis import strategies as st
+
 from indelta import OM, Costs, Sequences, pdist, read
 from indelta.data.matrices import read_matrix
 from indelta.data.writing import as_text, write_table

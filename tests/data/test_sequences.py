@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+
 from indelta import Sequences, datasets
 from indelta.data import Encoded, as_sequences
 from indelta.data.labels import canonical

@@ -10,6 +10,7 @@ import pytest
 from cyclopts import App
 from hypothesis import given
 from hypothesis import strategies as st
+
 from indelta import Sequences, read
 from indelta._native import encode
 from indelta.cli._input import Input

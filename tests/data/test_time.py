@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from indelta import Sequences, read
 
 SPELLS = {"id": "id", "start": "start", "end": "end", "state": "state"}

@@ -2,13 +2,14 @@ import gzip
 import io
 import textwrap
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
+
+import indelta as idl
 from evolution.reference import EXAMPLES
 from indelta import evolution as evo
-from numpy.testing import assert_allclose
 
 HMM = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())
 MADE1 = idl.read(EXAMPLES / "made1.fasta")[:4]

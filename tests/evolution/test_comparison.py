@@ -4,9 +4,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
+
 from evolution.reference import BENCHMARK
 from indelta import evolution as evo
-from numpy.testing import assert_allclose
 
 RATES = ["--lam", 1, "--mu", 1, "--x", 0.5, "--y", 0.5]
 

@@ -2,13 +2,14 @@ import io
 import itertools
 import pickle
 
-import indelta as idl
 import numpy as np
 import pytest
-from evolution.reference import EXAMPLES, LOPSIDED, THREE_STATE, cases
-from indelta import evolution as evo
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import squareform
+
+import indelta as idl
+from evolution.reference import EXAMPLES, LOPSIDED, THREE_STATE, cases
+from indelta import evolution as evo
 
 PROTEIN = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.LG())
 DNA = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())

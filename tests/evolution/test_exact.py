@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from evolution.reference import BENCHMARK, LOPSIDED, cases, raw_cases
-from indelta import evolution as evo
 from numpy.testing import assert_allclose
 from scipy.stats import poisson
+
+from evolution.reference import BENCHMARK, LOPSIDED, cases, raw_cases
+from indelta import evolution as evo
 
 
 def test_exact_matches_the_reference():

@@ -3,9 +3,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from indelta import evolution as evo
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
+
+from indelta import evolution as evo
 
 TRUTH = evo.GGI(0.03, 0.06, 0.7, 0.4)
 HMM = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.LG())

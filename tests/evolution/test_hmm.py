@@ -1,12 +1,13 @@
 import itertools
 import pickle
 
-import indelta as idl
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
+
+import indelta as idl
 from evolution.reference import LOPSIDED, THREE_STATE, cases
 from indelta import evolution as evo
-from numpy.testing import assert_allclose
 
 DNA = evo.PairHMM(evo.H20(LOPSIDED), evo.HKY(2.5, [0.1, 0.2, 0.3, 0.4]))
 CLOSE = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())

@@ -3,11 +3,12 @@
 from contextlib import suppress
 
 import numpy as np
-from evolution.reference import THREE_STATE
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from indelta import evolution as evo
 from numpy.testing import assert_allclose
+
+from evolution.reference import THREE_STATE
+from indelta import evolution as evo
 
 REFUSALS = (ValueError, TypeError, MemoryError)
 WRONG = [-1, np.nan, np.inf, 1e308, 10**400, None, "1", 1j]

@@ -1,7 +1,8 @@
 import pytest
+from numpy.testing import assert_allclose
+
 from evolution.reference import BENCHMARK, LOPSIDED
 from indelta import evolution as evo
-from numpy.testing import assert_allclose
 
 
 @pytest.mark.parametrize("process", [BENCHMARK, LOPSIDED, evo.GGI(0.9, 0.2, 0.1, 0.8)])

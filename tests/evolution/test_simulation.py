@@ -1,12 +1,13 @@
 import re
 
-import indelta as idl
 import numpy as np
 import pytest
-from evolution.reference import BENCHMARK, LOPSIDED
-from indelta import evolution as evo
 from numpy.testing import assert_allclose
 from scipy.stats import chisquare
+
+import indelta as idl
+from evolution.reference import BENCHMARK, LOPSIDED
+from indelta import evolution as evo
 
 
 def p_value(found, table):

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from indelta import evolution as evo
 from numpy.testing import assert_allclose
+
+from indelta import evolution as evo
 
 FREQUENCIES = [0.1, 0.2, 0.3, 0.4]
 

@@ -2,9 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
+
 from evolution.reference import BENCHMARK, LOPSIDED, THREE_STATE, cases, raw_cases
 from indelta import evolution as evo
-from numpy.testing import assert_allclose
 
 EDGES = [
     (0, 0, 0.5, 0.2),

@@ -1,6 +1,7 @@
-import indelta as idl
 import matplotlib.pyplot as plt
 import pytest
+
+import indelta as idl
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,14 @@
 import pickle
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
-from indelta import pairwise
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
+
+import indelta as idl
+from indelta import pairwise
 
 METHODS = ["pam", "clara", "ward", "ward.D", "average", "complete"]
 CAREERS = idl.datasets.careers(300, 24, stay=0.85)

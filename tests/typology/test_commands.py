@@ -1,8 +1,9 @@
 import io
 
-import indelta as idl
 import pandas as pd
 import pytest
+
+import indelta as idl
 
 
 @pytest.fixture
@@ -46,10 +47,13 @@ def test_plots_by_a_column_of_a_long_file(command, tmp_path, kind):
 def test_the_sequences_are_not_written_over(command, tmp_path):
     path, text = tmp_path / "wide.csv", "t1,t2\na,b\nb,b\n"
     path.write_text(text)
-    for option, message in ("-o", "would replace"), ("--figures", "needs a folder"):
-        status, output, messages = command(
-            "cluster", path, "--columns", "rest", "-k", 2, option, path
-        )
+    other = tmp_path / "other"
+    other.touch()
+    for target, message in (
+        (("-o", path), "would replace"),
+        (("--figures", other), "needs a folder"),
+    ):
+        status, output, messages = command("cluster", path, "--columns", "rest", "-k", 2, *target)
         assert (status, output, path.read_text()) == (2, "", text)
         assert message in messages
 

@@ -1,9 +1,10 @@
 import math
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
+
+import indelta as idl
 from indelta import describe
 
 TABLES = [getattr(describe, name) for name in describe.__all__]

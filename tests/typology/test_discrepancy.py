@@ -1,10 +1,11 @@
 from itertools import permutations
 
-import indelta as idl
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import squareform
+
+import indelta as idl
 
 LCS = idl.LCS()
 

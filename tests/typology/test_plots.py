@@ -3,12 +3,13 @@
 from collections import Counter
 from datetime import date, timedelta
 
-import indelta as idl
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from indelta.plot.palette import as_seen
 from matplotlib.colors import to_hex, to_rgb
+
+import indelta as idl
+from indelta.plot.palette import as_seen
 
 BY_STATE = [idl.plot.index, idl.plot.distribution]
 

@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
-import indelta as idl
 import numpy as np
 import pytest
+
+import indelta as idl
 
 REFERENCE = Path(__file__).parent.parent / "reference" / "lifecourse"
 

@@ -10,6 +10,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import indelta
+from indelta.cli._targets import check_targets
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -20,7 +21,6 @@ app = App(
     help="How far apart are these sequences, and can that number be trusted?",
     version=lambda: f"indelta {indelta.__version__} ({indelta.instruction_set()})",
     default_parameter=Parameter(negative_iterable=()),
-    result_action="return_value",
 )
 for name, target, summary in (
     ("pdist", "pdist", "Distances between all sequences."),
@@ -39,7 +39,9 @@ for name, target, summary in (
 def run(arguments: Sequence[str] | None = None) -> int:
     """Runs one command line and returns its exit status."""
     try:
-        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        check_targets(bound.arguments)
+        return int(command(*bound.args, **bound.kwargs) or 0)
     except BrokenPipeError:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

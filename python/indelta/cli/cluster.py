@@ -63,7 +63,7 @@ def cluster(
         seed: The same seed gives the same groups.
     """
     ks = _numbers(k)
-    _check_targets(file, output, quality, figures)
+    _check_formats(output, quality, figures)
     if figures is not None:
         figure_format(figures / f"index.{figure_type}")
         check_dpi(dpi)
@@ -96,19 +96,10 @@ def cluster(
             save_figure(figure, figures / f"{name}.{figure_type}", dpi)
 
 
-def _check_targets(
-    file: Path, output: Path | None, quality: Path | None, figures: Path | None
-) -> None:
+def _check_formats(output: Path | None, quality: Path | None, figures: Path | None) -> None:
     """Before the work, so that a wrong name wastes none."""
-    for path in filter(None, (output, quality, figures)):
-        if not path.parent.is_dir():
-            raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
     for path in filter(None, (output, quality)):
         table_format(path)
-        if path.resolve() == file.resolve():
-            raise ValueError(f"cannot write {path}: that would replace the sequences")
-    if output and quality and output.resolve() == quality.resolve():
-        raise ValueError("--output and --quality name the same file")
     if figures and figures.exists() and not figures.is_dir():
         raise NotADirectoryError(f"--figures needs a folder, and {figures} is a file")
 

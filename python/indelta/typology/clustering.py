@@ -7,10 +7,11 @@ from typing import Any, overload
 
 from numpy.typing import ArrayLike
 
+from indelta import _checks
 from indelta.measures.base import Measure
 from indelta.typology.linkages import LINKAGES, agglomerate
 from indelta.typology.medoids import Search, clara, pam
-from indelta.typology.options import Resources, checked_seed, whole
+from indelta.typology.options import Resources, checked_seed
 from indelta.typology.points import Data, Points
 from indelta.typology.results import Clustering, Clusterings
 
@@ -70,7 +71,11 @@ def cluster(  # type: ignore[misc]
     if (chosen := _ALIASES.get(str(method).lower())) is None:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     given = {"restarts": restarts, "samples": samples, "sample_size": sample_size}
-    tuning = {name: whole(name, value, 1) for name, value in given.items() if value is not None}
+    tuning = {
+        name: _checks.count(name, value, least=1, most=10**9)
+        for name, value in given.items()
+        if value is not None
+    }
     if tuning and chosen in LINKAGES:
         raise ValueError(f"{next(iter(tuning))} applies to PAM and CLARA, not to {chosen} linkage")
     if chosen == "clara" and measure is None:
@@ -91,7 +96,7 @@ def cluster(  # type: ignore[misc]
 def _checked_ks(ks: Iterable[int], points: Points) -> list[int]:
     checked = set()
     for k in ks:
-        if whole("k", k, 1) > points.active:
+        if _checks.count("k", k, least=1, most=10**9) > points.active:
             kind = "cases" if points.cases.measure is None else "distinct sequences"
             kind += "" if points.active == len(points) else " with weight"
             raise ValueError(f"cannot make {k:,} groups of {points.active:,} {kind}")

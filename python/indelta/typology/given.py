@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from indelta import _checks
 from indelta.measures.base import Measure
 from indelta.typology.grouping import Groups, grouping
-from indelta.typology.options import Resources, checked_seed, whole
+from indelta.typology.options import Resources, checked_seed
 from indelta.typology.points import Data, Floats, Points
 from indelta.typology.quality import fits
 from indelta.typology.results import Clustering
@@ -69,7 +70,10 @@ def discrepancy(
     """
     import pandas as pd
 
-    count, seed = whole("permutations", permutations, 0, _MOST_PERMUTATIONS), checked_seed(seed)
+    count, seed = (
+        _checks.count("permutations", permutations, most=_MOST_PERMUTATIONS),
+        checked_seed(seed),
+    )
     given = _Given(
         Points(data, measure, weights, ids), groups, Resources(memory, workers, progress)
     )

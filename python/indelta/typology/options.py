@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import numbers
-import operator
 from contextlib import AbstractContextManager
-from typing import NamedTuple, SupportsIndex
+from typing import NamedTuple
 
 from indelta import _native
+from indelta._checks import count
 from indelta._memory import memory_limit
 from indelta._run import running
 
@@ -31,15 +31,5 @@ class Resources(NamedTuple):
         return float(self.memory)
 
 
-def whole(name: str, value: SupportsIndex, least: int, most: int = 10**9) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
-    if not least <= number <= most:
-        raise ValueError(f"{name} must lie between {least} and {most:,}, not {number}")
-    return number
-
-
 def checked_seed(seed: int) -> int:
-    return whole("seed", seed, 0, 2**64 - 1)
+    return count("seed", seed, most=2**64 - 1)

@@ -10,10 +10,14 @@ pub enum Error {
     /// One pair has no valid result. The caller knows the names behind the two row numbers.
     #[error("rows {row} and {column}: {reason}")]
     Pair { row: usize, column: usize, reason: String },
-    #[error("{purpose} needs {:.1} GB of memory, which is not available", *.bytes / 1e9)]
+    #[error("{purpose} needs {} of memory, which is not available", size(*.bytes))]
     Memory { purpose: &'static str, bytes: f64 },
     #[error("cancelled")]
     Cancelled,
+}
+
+fn size(bytes: f64) -> String {
+    if bytes < 1e9 { format!("{:.1} MB", bytes / 1e6) } else { format!("{:.1} GB", bytes / 1e9) }
 }
 
 /// `vec![value; len]`, with an error where that would abort the process.

@@ -1,7 +1,7 @@
 //! Gains of 0 or 1, as in LCS and wherever no substitution beats two indels, seven cells to a byte.
 //!
 //! Along a row `H` then rises by at most 1, so a bit can stand for a cell, and one addition advances
-//! many (Crochemore et al. 2001; Hyyrö 2004). A bit is clear where `H` rises. The eighth bit of each
+//! many (Hyyrö 2004). A bit is clear where `H` rises. The eighth bit of each
 //! byte catches the carry into the next.
 
 use fearless_simd::{dispatch, prelude::*};
