@@ -109,6 +109,9 @@ def test_a_declared_state_that_never_occurs_needs_no_price():
         ((PQ, "PQ"), {"indel": {"P": 1}}, "no deletion cost for 'Q'"),
         ((PQ, "PQ"), {"indel": {"P": 1, "Q": 1, "R": 1}}, "names 'R'"),
         ((PQ, "PQ"), {"gap_open": math.inf}, "finite"),
+        ((2,), {"indel": 1e308}, "indel is 1e.100 or more"),
+        ((10**400,), {"indel": 1}, "substitution cost is 1e.100 or more"),
+        (([[0, 1e100], [1, 0]], "PQ"), {}, "'P' to 'Q' is 1e.100 or more"),
     ],
 )
 def test_bad_costs_are_named(arguments, options, message):

@@ -21,7 +21,7 @@ REFUSALS = (ValueError, TypeError, MemoryError)
 
 ORDINARY = st.sampled_from([0, 0.5, 1, 2, 3, 2**0.5])
 EXTREME = st.sampled_from(
-    [5e-324, 1e-300, 1e-9, 255, 2**31, 2**53, 1e100, 1e308, math.inf, -1, math.nan]
+    [5e-324, 1e-300, 1e-9, 255, 2**31, 2**53, 9e99, 1e308, math.inf, -1, math.nan]
 )
 NUMBERS = st.one_of(ORDINARY, ORDINARY, ORDINARY, EXTREME)
 

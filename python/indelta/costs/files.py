@@ -46,8 +46,7 @@ def read(
         return Costs(matrix, named, missing=missing, **given)
     if GAP not in labels:
         raise ValueError(f"{path}: a table with the label {OTHER} needs the label {GAP} too")
-    for row, column in np.argwhere(~(table >= 0))[:1]:
-        tables.checked_cost(table[row, column], tables.entry(labels[row], labels[column]))
+    tables.check_entries(labels, table)
     gap = labels.index(GAP)
     classes = [*listed, labels.index(OTHER) if OTHER in labels else 0]
     parts = Costs(matrix, named, gap_open=table[gap, gap]).by_class._replace(

@@ -9,13 +9,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from indelta._alphabet import Alphabet
+from indelta._checks import HUGE
 from indelta.data.labels import canonical, listed, plain
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -29,9 +30,21 @@ def checked_cost(value: Any, name: str) -> float:
     """`value` as a cost: a number from 0 to infinity."""
     if not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not float(value) >= 0:
+    exact = int(value) if isinstance(value, Integral) else float(value)
+    if not exact >= 0:
         raise ValueError(f"{name} is {value}, but a cost must be a number that is not negative")
+    if HUGE <= exact < math.inf:
+        raise ValueError(
+            f"{name} is {HUGE:g} or more, and sums of it could overflow; inf forbids an edit"
+        )
     return float(value) + 0.0  # -0.0 becomes 0.0
+
+
+def check_entries(labels: Sequence[Hashable], values: Floats) -> None:
+    """Refuses the first entry of a square table that is no cost."""
+    valid = ((values >= 0) & (values < HUGE)) | (values == math.inf)
+    for row, column in np.argwhere(~valid)[:1]:
+        checked_cost(values[row, column], entry(labels[row], labels[column]))
 
 
 def checked_states(states: Iterable[Hashable]) -> States:
@@ -51,8 +64,7 @@ def by_state(indels: Indels | None) -> Mapping[Any, float] | None:
 def from_matrix(matrix: Any, states: Iterable[Hashable] | None) -> tuple[States, Floats]:
     """Substitution costs from a labelled frame, or from a square array with its states."""
     labels, values = labelled(matrix, states, "cost")
-    for row, column in np.argwhere(~(values >= 0))[:1]:
-        checked_cost(values[row, column], entry(labels[row], labels[column]))
+    check_entries(labels, values)
     for row in np.flatnonzero(values.diagonal())[:1]:
         raise _costly_match(labels[row], values[row, row])
     return labels, values + 0.0
@@ -74,7 +86,7 @@ def labelled(matrix: Any, states: Iterable[Hashable] | None, kind: str) -> tuple
     labels = checked_states(states)
     try:
         values = np.array(matrix, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"the {kind} matrix is not a square table of numbers: {error}") from None
     if values.shape != (len(labels), len(labels)):
         raise ValueError(
