@@ -77,6 +77,28 @@ def test_a_negative_norm_names_the_pair_and_a_safe_one():
         measure("A", "A" * 20)
 
 
+@pytest.mark.parametrize("length", [40, 64, 300, 1900, 2100])
+@pytest.mark.parametrize(
+    "measure",
+    [
+        idl.Levenshtein(),
+        idl.LCS(norm="auto"),
+        idl.OM(idl.Costs({("a", "é"): 2**-0.5}, default=1, indel=1)),
+        idl.OM(idl.Costs(1, "🙂é中a", indel=1, gap_open=2)),
+        idl.OMSpell(idl.Costs(2, indel=1)),
+    ],
+)
+def test_two_strings_are_as_far_apart_alone_as_in_a_collection(measure, length):
+    x, y = map("".join, np.random.default_rng(length).choice(list("aé中🙂"), (2, length)))
+    assert measure(x, y[3:]) == idl.cdist([x], [y[3:]], measure).item() > 0
+
+
+def test_no_distance_is_negative_zero():
+    free = idl.OM(idl.Costs(1, "ab", indel={"a": 1, "b": 0}))
+    assert not np.signbit(idl.cdist([""], ["bb", ""], free)).any()
+    assert idl.Index(["bb", ""], free).kneighbors([""], 1)[1].item() == 0
+
+
 def test_duplicates_are_written_to_every_row():
     rows = ["PP", "PQ", "QQ"] * 400
     cycle = np.arange(len(rows)) % 3

@@ -13,6 +13,7 @@ mod metric;
 mod pairwise;
 mod run;
 mod search;
+mod short_pairs;
 mod sweep;
 
 use pyo3::prelude::*;

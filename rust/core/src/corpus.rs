@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::iter::repeat_n;
 
+use fearless_simd::dispatch;
+
 use crate::error::try_with_capacity;
-use crate::{Error, Result};
+use crate::{Error, Result, simd};
 
 pub type Symbol = u32;
 
@@ -171,18 +173,16 @@ impl Corpus {
         let spans = self.iter().map(|seq| seq.span());
         let (longest, steps) =
             spans.fold((0.0, 0.0), |(max, sum), span| (span.max(max), sum + span));
+        let (last_symbol, changes) = survey(&self.symbols);
         let spells = match self.layout() {
             Layout::Spells => self.symbols.len(),
             // Counts across the ends of sequences too, which planning can afford.
-            Layout::Steps => {
-                let next = self.symbols.iter().skip(1);
-                self.len() + self.symbols.iter().zip(next).filter(|(a, b)| a != b).count()
-            }
+            Layout::Steps => self.len() + changes,
         };
         let count = self.len().max(1) as f64;
         Shape {
             count: self.len(),
-            alphabet: self.symbols.iter().copied().max().map_or(0, |last| last as usize + 1),
+            alphabet: last_symbol.map_or(0, |last| last as usize + 1),
             longest,
             mean_steps: steps / count,
             mean_spells: (spells as f64).min(self.symbols.len() as f64) / count,
@@ -218,6 +218,19 @@ impl Corpus {
         });
         Ok(Self { symbols, offsets: [0].into_iter().chain(ends).collect(), durations: None })
     }
+}
+
+/// The highest symbol, and how many differ from the one before.
+fn survey(symbols: &[Symbol]) -> (Option<Symbol>, usize) {
+    let Some((&first, later)) = symbols.split_first() else { return (None, 0) };
+    dispatch!(simd::active().1, _ => {
+        let (mut last, mut changes) = (first, 0);
+        for (&before, &symbol) in symbols.iter().zip(later) {
+            last = last.max(symbol);
+            changes += usize::from(symbol != before);
+        }
+        (Some(last), changes)
+    })
 }
 
 /// Each maximal run of equal steps, as its symbol and its duration.

@@ -94,9 +94,17 @@ impl Table<f64> {
 
     /// Whether an entry depends only on whether its two symbols are equal.
     pub fn is_flat(&self) -> bool {
-        let (same, other) = (self.unlisted_match, self.entries[self.entries.len() - 1]);
-        let expected = |a, b| if a == b && a < self.listed() { same } else { other };
-        (0..self.classes).all(|a| (0..self.classes).all(|b| self.row(a)[b] == expected(a, b)))
+        self.flat_among(usize::MAX).is_some()
+    }
+
+    /// The entry for equal symbols and that for different ones, if those below `alphabet` have no
+    /// others.
+    pub fn flat_among(&self, alphabet: usize) -> Option<(f64, f64)> {
+        // Two unlisted symbols stand for them all.
+        let symbols = 0..alphabet.min(self.listed() + 2) as Symbol;
+        let (same, other) = (self.get(0, 0), self.get(0, 1));
+        let fits = |a, b| self.get(a, b) == if a == b { same } else { other };
+        symbols.clone().all(|a| symbols.clone().all(|b| fits(a, b))).then_some((same, other))
     }
 
     pub fn largest(&self) -> f64 {
@@ -135,7 +143,8 @@ impl Indels {
     pub fn total(&self, symbols: &[Symbol]) -> f64 {
         match self.uniform() {
             Some(cost) => cost * symbols.len() as f64,
-            None => symbols.iter().map(|&symbol| self.get(symbol)).sum(),
+            // An empty `sum` would be −0.
+            None => symbols.iter().fold(0.0, |total, &symbol| total + self.get(symbol)),
         }
     }
 

@@ -75,7 +75,8 @@ macro_rules! lanes {
     )*};
 }
 
-lanes!(u8: u8s up to MAX, u16: u16s up to MAX, u32: u32s up to MAX, f64: f64s up to INFINITY);
+lanes!(u8: u8s up to MAX, u16: u16s up to MAX, u32: u32s up to MAX, u64: u64s up to MAX);
+lanes!(f64: f64s up to INFINITY);
 
 /// The lanes of the widest vector of the narrowest type.
 pub const MOST_LANES: usize = 64;

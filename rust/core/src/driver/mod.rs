@@ -15,8 +15,8 @@ use crate::measure::{Batch, Kernel, Measure, Precision, Request};
 use crate::simd::{Level, MOST_LANES};
 use crate::{Control, Error, Result};
 
-/// Below this many table cells, a job is over before a thread has started.
-const BRIEF_CELLS: f64 = 1e6;
+/// Below this many table cells, a job is too brief to be worth a thread.
+const BRIEF_CELLS: f64 = 4e6;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Job<'a> {

@@ -8,11 +8,12 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::bits;
 use super::profile::Profile;
+use super::tails::Tails;
 use super::walk::{Around, Recurrence, walk};
 use crate::Result;
 use crate::corpus::{Seq, Symbol};
 use crate::costs::{Costs, Table};
-use crate::measure::{Kernel, Request};
+use crate::measure::{Batch, Kernel, Request};
 use crate::scale::common_divisor;
 use crate::simd::{Lane, MOST_LANES, store_unscaled, sum_lanes, widened};
 
@@ -54,26 +55,28 @@ impl Gains {
     /// less than halving the lanes does.
     pub fn kernel(&self, request: &Request) -> Kernel<'_> {
         let total = self.largest * request.most_pairings();
-        if let Some(packed) = bits::kernel(self, request) {
-            packed
-        } else if u8::holds(self.largest) {
+        let plain = if u8::holds(self.largest) {
             self.in_lanes::<u8>(request, u8::holds(total))
         } else if u16::holds(self.largest) {
             self.in_lanes::<u16>(request, u16::holds(total))
         } else {
             self.in_lanes::<u32>(request, u32::holds(total))
+        };
+        match bits::kernel(self, request) {
+            Some(packed) => plain.or_faster(packed, request),
+            None => plain,
         }
     }
 
     fn in_lanes<T: Lane>(&self, request: &Request, totals_fit: bool) -> Kernel<'_> {
         let (level, table) =
             (request.level, self.table.map(T::from_f64).listing(request.alphabet()));
+        let alphabet = request.queries.alphabet;
         Kernel::new(T::count(level), request.mean_cells(), move |batch| {
-            let targets = batch.targets;
             if totals_fit {
-                dispatch!(level, simd => walk(Gain::<_, T, false>::new(simd, self, &table, targets)?, batch))
+                dispatch!(level, simd => walk(Gain::<_, T, false>::new(simd, self, &table, alphabet, &batch)?, batch))
             } else {
-                dispatch!(level, simd => walk(Gain::<_, T, true>::new(simd, self, &table, targets)?, batch))
+                dispatch!(level, simd => walk(Gain::<_, T, true>::new(simd, self, &table, alphabet, &batch)?, batch))
             }
         })
         .sharing_prefixes()
@@ -124,16 +127,27 @@ impl<'a> Pricing<'a> {
 /// the last column serves every lane.
 struct Gain<'a, S: Simd, T: Lane, const DIFFERENCES: bool> {
     profile: Profile<'a, S, T>,
+    tails: Tails<T::Vector<S>>,
     pricing: Pricing<'a>,
+    simd: S,
     zero: T::Vector<S>,
 }
 
 impl<'a, S: Simd, T: Lane, const DIFFERENCES: bool> Gain<'a, S, T, DIFFERENCES> {
     #[inline(always)]
-    fn new(simd: S, gains: &'a Gains, table: &'a Table<T>, targets: &[Seq]) -> Result<Self> {
+    fn new(
+        simd: S,
+        gains: &'a Gains,
+        table: &'a Table<T>,
+        alphabet: usize,
+        batch: &Batch,
+    ) -> Result<Self> {
+        let profile = Profile::new(simd, table, batch.targets)?;
         Ok(Self {
-            profile: Profile::new(simd, table, targets)?,
-            pricing: Pricing::new(gains, targets),
+            tails: Tails::new(alphabet, profile.width(), batch.queries.len()),
+            profile,
+            pricing: Pricing::new(gains, batch.targets),
+            simd,
             zero: T::Vector::splat(simd, T::default()),
         })
     }
@@ -202,5 +216,22 @@ impl<S: Simd, T: Lane, const DIFFERENCES: bool> Recurrence for Gain<'_, S, T, DI
             widened::<S, T>(last[last.len() - 1])
         };
         self.pricing.store::<S, T>(query, totals, out);
+    }
+
+    #[inline(always)]
+    fn shortcut(&self, symbols: &[Symbol]) -> usize {
+        if DIFFERENCES { 0 } else { self.tails.reach(symbols) }
+    }
+
+    #[inline(always)]
+    fn conclude(&mut self, query: &Seq, rest: &[Symbol], row: &[Self::Cell], out: &mut [f64]) {
+        let mut total = [self.zero];
+        let mut last = row;
+        if !DIFFERENCES && let Some(&symbol) = rest.first() {
+            self.profile.prepare(&[symbol]);
+            total[0] = self.tails.total(self.simd, row, rest, self.profile.row(symbol));
+            last = &total;
+        }
+        self.finish(query, last, out);
     }
 }

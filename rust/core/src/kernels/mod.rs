@@ -4,7 +4,7 @@
 //! instruction set of its caller.
 
 pub mod affine;
-mod bits;
+pub mod bits;
 pub mod gain;
 pub mod groups;
 pub mod minplus;
@@ -14,4 +14,5 @@ pub mod profile;
 pub mod spells;
 pub mod subsequences;
 pub mod sums;
+mod tails;
 pub mod walk;

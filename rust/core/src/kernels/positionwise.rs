@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::profile::Profile;
+use super::sums;
 use crate::corpus::Symbol;
 use crate::costs::Table;
 use crate::measure::{Batch, Kernel, Request};
@@ -22,18 +23,32 @@ pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'st
         true if u8::holds(total) => in_lanes::<u8>(costs, scale.factor, request),
         true if u16::holds(total) => in_lanes::<u16>(costs, scale.factor, request),
         true if u32::holds(total) => in_lanes::<u32>(costs, scale.factor, request),
-        _ => in_lanes::<f64>(costs, scale.factor, request),
+        _ => in_floats(costs, scale.factor, request),
     }
 }
 
 fn in_lanes<T: Lane>(costs: &Table<f64>, factor: f64, request: &Request) -> Kernel<'static> {
     let (level, table) = (request.level, costs.map(T::from_f64).listing(request.alphabet()));
     let alphabet = request.queries.alphabet;
-    // Floats must be added one after another.
-    let work = request.queries.mean_steps * if size_of::<T>() == 8 { 3.5 } else { 1.5 };
-    Kernel::new(T::count(level), work, move |batch| {
+    Kernel::new(T::count(level), 1.5 * request.queries.mean_steps, move |batch| {
         require_equal_lengths(&batch)?;
         dispatch!(level, simd => score(simd, &table, alphabet, factor, batch))
+    })
+}
+
+/// Floats must be added one after another, so several vectors of targets advance together.
+fn in_floats(costs: &Table<f64>, factor: f64, request: &Request) -> Kernel<'static> {
+    let (level, costs, alphabet) = (request.level, costs.clone(), request.alphabet().max(1));
+    Kernel::new(sums::lanes(level), 6.0 * request.queries.mean_steps, move |batch| {
+        require_equal_lengths(&batch)?;
+        let Batch { queries, targets, out, control } = batch;
+        let (length, batch) = (targets[0].len(), Batch { queries, targets, out, control });
+        let cost = |_, a: usize, b: usize| costs.get(a as Symbol, b as Symbol);
+        dispatch!(level, simd => sums::by_position(simd, length, alphabet, cost, batch))?;
+        if factor != 1.0 {
+            out.iter_mut().for_each(|total| *total /= factor);
+        }
+        Ok(())
     })
 }
 

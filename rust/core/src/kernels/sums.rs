@@ -11,7 +11,7 @@ use crate::Result;
 use crate::corpus::{Seq, Symbol};
 use crate::error::try_filled;
 use crate::measure::Batch;
-use crate::simd::{Lane, Level};
+use crate::simd::{Lane, Level, MOST_LANES};
 
 /// Independent sums, to keep the adders busy.
 const VECTORS: usize = 4;
@@ -50,15 +50,17 @@ pub fn by_position<S: Simd>(
     }
     let zero = [S::f64s::splat(simd, 0.0); VECTORS];
     let mut totals = vec![zero; queries.len()];
-    let mut table = Vec::new();
+    let (mut table, mut column) = (Vec::new(), [0; MOST_LANES]);
     for stretch in stretches::<S>(length, classes) {
         control.check()?;
         table.resize(stretch.len() * classes, zero);
         for (at, blocks) in stretch.clone().zip(table.chunks_exact_mut(classes)) {
-            for (lane, y) in targets.iter().enumerate() {
-                let b = class(y, at);
-                for (a, block) in blocks.iter_mut().enumerate() {
-                    *lane_of::<S>(block, lane) = cost(at, a, b);
+            column.iter_mut().zip(targets).for_each(|(b, y)| *b = class(y, at));
+            for (a, block) in blocks.iter_mut().enumerate() {
+                for (vector, column) in block.iter_mut().zip(column.chunks_exact(S::f64s::LEN)) {
+                    for (term, &b) in vector.as_mut_slice().iter_mut().zip(column) {
+                        *term = cost(at, a, b);
+                    }
                 }
             }
         }

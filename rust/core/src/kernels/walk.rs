@@ -61,6 +61,18 @@ pub trait Recurrence {
 
     /// Reads each target's distance from the last row, whose first cell is the border's.
     fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]);
+
+    /// How many of the last of a query's `symbols` need no rows, because `conclude` can take them.
+    #[inline(always)]
+    fn shortcut(&self, _symbols: &[Symbol]) -> usize {
+        0
+    }
+
+    /// Like [`Self::finish`], from the `row` above the symbols of the shortcut, `rest`.
+    #[inline(always)]
+    fn conclude(&mut self, query: &Seq, _rest: &[Symbol], row: &[Self::Cell], out: &mut [f64]) {
+        self.finish(query, row, out);
+    }
 }
 
 /// A cell's neighbours.
@@ -92,16 +104,18 @@ pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
     let mut inherited = 0;
     for (index, (query, out)) in queries.iter().zip(out.chunks_exact_mut(targets.len())).enumerate()
     {
+        let (mut slot, mut position) = (inherited, inherited * R::HEIGHT);
+        let last = query.len() - recurrence.shortcut(&query.symbols[position..]);
         let bequeathed = match queries.get(index + 1) {
             Some(next) if kept > 0 => {
-                kept.min(query.shared_prefix(next).saturating_sub(R::CONTEXT) / R::HEIGHT)
+                let shared = query.shared_prefix(next).saturating_sub(R::CONTEXT);
+                kept.min(shared.min(last) / R::HEIGHT)
             }
             _ => 0,
         };
-        let (mut slot, mut position) = (inherited, inherited * R::HEIGHT);
-        while position < query.len() {
+        while position < last {
             control.check()?;
-            let height = R::HEIGHT.min(1 << (query.len() - position).ilog2());
+            let height = R::HEIGHT.min(1 << (last - position).ilog2());
             let next_slot = if slot < bequeathed { slot + 1 } else { kept + 1 };
             let end = query.len().min(position + height + R::CONTEXT);
             recurrence.prepare(&query.symbols[position.saturating_sub(R::CONTEXT)..end]);
@@ -115,7 +129,7 @@ pub fn walk<R: Recurrence>(mut recurrence: R, batch: Batch) -> Result<()> {
             }
             (slot, position) = (next_slot, position + height);
         }
-        recurrence.finish(query, &rows[slot * stride..][..stride], out);
+        recurrence.conclude(query, &query.symbols[last..], &rows[slot * stride..][..stride], out);
         inherited = bequeathed;
     }
     Ok(())

@@ -34,6 +34,12 @@ pub fn rows(most: usize) -> impl Strategy<Value = Rows> {
     vec(row, 0..most)
 }
 
+/// Pairs that agree everywhere, nowhere, and after a shift.
+pub fn extremes(length: usize) -> Rows {
+    let alternating = |phase| (phase..).map(|at: Symbol| at % 2).take(length).collect();
+    vec![vec![0; length], vec![1; length], alternating(0), alternating(1)]
+}
+
 /// Asymmetric, non-metric costs for up to four listed symbols and the class of all others.
 pub fn costs(
     substitution: impl Strategy<Value = f64> + Clone,

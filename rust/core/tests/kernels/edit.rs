@@ -44,10 +44,10 @@ proptest! {
     }
 
     #[test]
-    fn gains_of_one_bit_are_exact(
-        costs in costs(select(vec![0.0, 3.0, 3.0, INFINITY]), Just(1.5)), xs in rows(80), ys in rows(30)
-    ) {
-        check_edit(&costs, &xs, &ys, 0.0);
+    fn queries_that_end_alike_are_exact(costs in grid_costs(), mut xs in rows(40)) {
+        // Each symbol needs several queries before its last spells are shared.
+        xs.extend((0..60).map(|at| [vec![at % 5; at as usize / 3], vec![at % 6; 13]].concat()));
+        check_edit(&costs, &xs, &xs, 0.0);
     }
 
     #[test]
@@ -97,12 +97,6 @@ proptest! {
     }
 }
 
-/// Pairs that agree everywhere, nowhere, and after a shift.
-fn extremes(length: usize) -> Rows {
-    let alternating = |phase| (phase..).map(|at: Symbol| at % 2).take(length).collect();
-    vec![vec![0; length], vec![1; length], alternating(0), alternating(1)]
-}
-
 #[test]
 fn every_lane_holds_at_its_edge() {
     for limit in [255.0, 65_535.0, 4_294_967_295.0] {
@@ -133,14 +127,6 @@ fn differences_stay_exact_at_any_length() {
 }
 
 #[test]
-fn carries_cross_every_word() {
-    for length in [13, 14, 15, 244, 245, 246, 700] {
-        let rows = extremes(length);
-        check_edit(&constant_costs(2.0, 1.0), &rows, &rows, 0.0);
-    }
-}
-
-#[test]
 fn a_huge_indel_leaves_a_small_distance_intact() {
     let (x, y) = (vec![vec![0, 1, 2]], vec![vec![0, 5, 2]]);
     for cost in [1.9371, std::f64::consts::PI] {
@@ -165,7 +151,7 @@ fn profile_rows_that_were_dropped_are_built_again() {
     let long: Rows =
         (0..64).map(|row| (0..3000).map(|at| (at * 7 + row % 2) % 700).collect()).collect();
     let short: Rows = vec![(0..600).map(|at| at % 550).collect()];
-    let costs = constant_costs(1.0, 1.0);
+    let costs = constant_costs(1.5, 1.0);
     let expected = [0, 1].map(|row| naive::edit(&costs, &long[row], &short[0]));
     assert_matches(&batched(Edit::new(&costs), Layout::Steps), &long, &short, 0.0, |x, _| {
         expected[x[0] as usize]

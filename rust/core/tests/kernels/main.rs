@@ -1,5 +1,6 @@
 //! Every kernel, on every instruction set that the machine has, against a naive reference.
 
+mod bits;
 mod cluster;
 mod common;
 mod driver;

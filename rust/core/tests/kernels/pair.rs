@@ -179,7 +179,7 @@ fn a_path_far_from_the_diagonal_is_found_by_widening() {
 
 #[test]
 fn planning_takes_pairs_one_by_one_only_when_lanes_would_stay_empty() {
-    let measure = Edit::new(&constant_costs(1.0, 1.0));
+    let measure = Edit::new(&constant_costs(1.5, 1.0));
     let lanes = |count: u64, length| {
         let corpus =
             Corpus::from_steps((0..count).map(|k| relatives(k, length, 4, 1.0, 0)[0].clone()));

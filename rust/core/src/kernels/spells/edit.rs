@@ -153,7 +153,7 @@ impl<'a> Model<'a> {
     fn estimate(&self, x: &Seq, y: &Seq, gain: f64, cap: f64) -> Estimate {
         let total = |indels: &Indels, seq: &Seq| -> f64 {
             let spells = seq.symbols.iter().zip(seq.durations);
-            spells.map(|(&state, duration)| indels.get(state).min(cap) * duration).sum()
+            spells.fold(0.0, |total, (&state, time)| total + indels.get(state).min(cap) * time)
         };
         let apart = total(&self.costs.deletion, x) + total(&self.costs.insertion, y);
         let magnitude = cap * (x.span() + y.span());

@@ -6,25 +6,29 @@ use super::choice::Size;
 use crate::Result;
 use crate::costs::Table;
 use crate::error::try_filled;
+use crate::kernels::groups::in_groups;
 use crate::kernels::positionwise::{SAME_TIME, require_equal_lengths};
 use crate::kernels::profile::Profile;
+use crate::kernels::sums;
 use crate::measure::{Batch, Kernel, Request};
 use crate::simd::Lane;
 
 /// The kernel for costs that were scaled by `factor`.
 pub fn kernel<'a>(costs: &'a Table<f64>, factor: f64, request: &Request) -> Kernel<'a> {
     let (level, lanes) = (request.level, f64::count(request.level));
+    // As wide as the kernel on steps, with which it may share its batches.
+    let wide = sums::lanes(level);
     let work = work(request.queries.mean_spells, request.targets.mean_spells);
-    Kernel::new(lanes, work, move |batch| {
+    Kernel::new(wide, work * (wide / lanes) as f64, move |batch| {
         require_equal_lengths(&batch)?;
-        dispatch!(level, simd => score(simd, costs, factor, batch))
+        in_groups(lanes, batch, |batch| dispatch!(level, simd => score(simd, costs, factor, batch)))
     })
     .on_spells()
 }
 
 /// Whether a pair under real costs is quicker by spells.
 pub fn wins(x: Size, y: Size) -> bool {
-    work(x.spells, y.spells) < 7.0 * x.steps.max(y.steps)
+    work(x.spells, y.spells) < 6.0 * x.steps.max(y.steps)
 }
 
 /// The spells of different lanes drift apart, so each spell of a query meets several columns.

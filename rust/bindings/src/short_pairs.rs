@@ -1,0 +1,98 @@
+//! A measure called on two strings, where building collections would take longer than the distance.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indelta_core::corpus::{Corpus, Symbol};
+use indelta_core::driver::{Job, matrix, numbered};
+use indelta_core::kernels::minplus::SHORT;
+use indelta_core::measure::Measure;
+use indelta_core::{Control, simd};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::measures::Engine;
+
+/// Strings of more bytes than this are worth the general path, which Ctrl-C can stop.
+const MOST_BYTES: usize = 1 << 13;
+
+#[pyclass(frozen, module = "indelta._native.pairwise")]
+pub struct ShortPairs {
+    measure: Arc<dyn Measure>,
+    /// The symbol of each listed character, by code point.
+    listed: Vec<Option<Symbol>>,
+    /// `None` if the alphabet is closed.
+    first_unlisted: Option<Symbol>,
+}
+
+#[pymethods]
+impl ShortPairs {
+    #[new]
+    fn new(
+        engine: &Engine,
+        characters: HashMap<char, Symbol>,
+        first_unlisted: Option<Symbol>,
+    ) -> Self {
+        let last = characters.keys().copied().max().unwrap_or_default();
+        let symbol = |point| characters.get(&char::from_u32(point)?).copied();
+        let listed = (0..=u32::from(last)).map(symbol).collect();
+        Self { measure: engine.0.clone(), listed, first_unlisted }
+    }
+
+    /// `None` leaves the pair, and any error about it, to the general path.
+    #[pyo3(signature = (x, y, /))]
+    fn distance(&self, x: &Bound<'_, PyAny>, y: &Bound<'_, PyAny>) -> Option<f64> {
+        let (x, y) = (text(x)?, text(y)?);
+        self.on_the_stack(x, y).or_else(|| self.by_kernel(x, y))
+    }
+}
+
+fn text<'a>(object: &'a Bound<PyAny>) -> Option<&'a str> {
+    object.cast::<PyString>().ok()?.to_str().ok().filter(|text| text.len() <= MOST_BYTES)
+}
+
+impl ShortPairs {
+    #[inline]
+    fn symbol(&self, character: char) -> Option<Symbol> {
+        match self.listed.get(character as usize) {
+            Some(&Some(symbol)) => Some(symbol),
+            _ => Some(self.first_unlisted? + Symbol::from(character)),
+        }
+    }
+
+    fn on_the_stack(&self, x: &str, y: &str) -> Option<f64> {
+        let mut room = ([0; SHORT], [0; SHORT]);
+        self.measure.short_pair(self.encode(x, &mut room.0)?, self.encode(y, &mut room.1)?)
+    }
+
+    fn encode<'a>(&self, text: &str, room: &'a mut [Symbol]) -> Option<&'a [Symbol]> {
+        let mut length = 0;
+        for character in text.chars() {
+            *room.get_mut(length)? = self.symbol(character)?;
+            length += 1;
+        }
+        Some(&room[..length])
+    }
+
+    #[inline(never)]
+    fn by_kernel(&self, x: &str, y: &str) -> Option<f64> {
+        let mut room = vec![0; x.len() + y.len()];
+        let cut = self.encode(x, &mut room)?.len();
+        let end = cut + self.encode(y, &mut room[cut..])?.len();
+        let symbols = &mut room[..end];
+        if let Some(first) = self.first_unlisted {
+            // Kernels keep tables by symbol, for which code points lie too far apart.
+            let numbers = numbered(symbols.iter().copied());
+            for (symbol, number) in symbols.iter_mut().zip(numbers) {
+                *symbol = if *symbol < first { *symbol } else { first + number };
+            }
+        }
+        let [x, y] = [&symbols[..cut], &symbols[cut..]].map(|side| Corpus::from_steps([side]));
+        let (job, mut out) = (Job::Rectangle(&x, &y), [0.0]);
+        if !job.is_brief() {
+            return None;
+        }
+        matrix::fill(job, &*self.measure, simd::active().1, &mut out, &Control::new(1)).ok()?;
+        Some(out[0])
+    }
+}

@@ -1,0 +1,150 @@
+//! LCS and Levenshtein's distance, and any costs with their gains, at a bit or two for each cell.
+//!
+//! Neighbouring cells then differ so little that one addition advances a whole word of them. Bytes
+//! put the most targets side by side; 64-bit words suit targets that are long, or few.
+
+mod masks;
+mod rules;
+
+use std::marker::PhantomData;
+
+use fearless_simd::{SimdIntElement, dispatch, prelude::*};
+
+use super::gain::{Gains, Pricing};
+use super::profile::CACHE_BYTES;
+use super::walk::{Around, Recurrence, walk};
+use crate::Result;
+use crate::corpus::{Seq, Symbol};
+use crate::measure::{Batch, Kernel, Request};
+use crate::simd::{Lane, MOST_LANES};
+use masks::Masks;
+use rules::{Edits, Indels, Rule};
+
+/// The work of starting a row.
+const ROW_WORK: f64 = 4.0;
+
+/// The fastest kernel on bits, if the gains allow one.
+pub fn kernel<'a>(gains: &'a Gains, request: &Request) -> Option<Kernel<'a>> {
+    let (level, alphabet) = (request.level, request.alphabet());
+    let in_bytes = move |batch: Batch| dispatch!(level, simd => score::<_, u8, Indels>(simd, gains, alphabet, batch));
+    match gains.table.flat_among(alphabet)? {
+        (1.0, 0.0) => {
+            let bytes = sized::<u8, Indels>(request, in_bytes);
+            let words = sized::<u64, Indels>(
+                request,
+                move |batch| dispatch!(level, simd => score::<_, u64, Indels>(simd, gains, alphabet, batch)),
+            );
+            bytes.into_iter().chain(words).reduce(|bytes, words| bytes.or_faster(words, request))
+        }
+        (2.0, 1.0) => sized::<u64, Edits>(
+            request,
+            move |batch| dispatch!(level, simd => score::<_, u64, Edits>(simd, gains, alphabet, batch)),
+        ),
+        _ => None,
+    }
+}
+
+/// `None` if the masks of a batch could grow too large.
+fn sized<'a, T: Lane, R: Rule>(
+    request: &Request,
+    score: impl Fn(Batch) -> Result<()> + Send + Sync + 'a,
+) -> Option<Kernel<'a>> {
+    let Request { level, queries, targets, .. } = *request;
+    let (lanes, cells) = (T::count(level), cells_in_a_word::<T, R>() as f64);
+    let symbols = (targets.alphabet as f64).min(lanes as f64 * targets.longest);
+    let bytes = symbols * (targets.longest / cells).ceil() * u8::count(level) as f64;
+    let work = queries.mean_steps * (ROW_WORK + R::WORK * (targets.mean_steps / cells).ceil());
+    (bytes <= CACHE_BYTES as f64).then(|| Kernel::new(lanes, work, score).sharing_prefixes())
+}
+
+const fn cells_in_a_word<T, R: Rule>() -> usize {
+    8 * size_of::<T>() - R::SPARE_BITS
+}
+
+#[inline(always)]
+fn score<S: Simd, T: Lane<Vector<S>: SimdInt<S>> + SimdIntElement, R: Rule>(
+    simd: S,
+    gains: &Gains,
+    alphabet: usize,
+    batch: Batch,
+) -> Result<()> {
+    let masks = Masks::new(simd, batch.targets, alphabet, cells_in_a_word::<T, R>())?;
+    let pricing = Pricing::new(gains, batch.targets);
+    walk(Packed::<S, T, R> { simd, masks, pricing, rule: PhantomData }, batch)
+}
+
+struct Packed<'a, S: Simd, T: Lane, R> {
+    simd: S,
+    masks: Masks<T::Vector<S>>,
+    pricing: Pricing<'a>,
+    rule: PhantomData<R>,
+}
+
+impl<S: Simd, T: Lane<Vector<S>: SimdInt<S>> + SimdIntElement, R: Rule> Recurrence
+    for Packed<'_, S, T, R>
+{
+    type Cell = R::Word<T::Vector<S>>;
+    type Carry = Self::Cell;
+    type Row<'r>
+        = &'r [T::Vector<S>]
+    where
+        Self: 'r;
+
+    const HEIGHT: usize = R::HEIGHT;
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.masks.words()
+    }
+
+    #[inline(always)]
+    fn origin(&self) -> Self::Cell {
+        R::borders(self.simd).0
+    }
+
+    #[inline(always)]
+    fn top(&self, _: usize, left: Self::Cell) -> Self::Cell {
+        left
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, _: &[Symbol]) {}
+
+    #[inline(always)]
+    fn row(&self, query: &Seq, position: usize) -> Self::Row<'_> {
+        self.masks.of(query.symbols[position])
+    }
+
+    #[inline(always)]
+    fn border<'r>(&'r self, _: &Self::Row<'r>, _: Self::Cell) -> (Self::Cell, Self::Carry) {
+        R::borders(self.simd)
+    }
+
+    #[inline(always)]
+    fn cell<'r>(
+        &'r self,
+        matches: &Self::Row<'r>,
+        column: usize,
+        Around { above, .. }: Around<Self::Cell>,
+        carry: &mut Self::Carry,
+    ) -> Self::Cell {
+        R::advance(matches[column], above, carry)
+    }
+
+    #[inline(always)]
+    fn finish(&self, query: &Seq, last: &[Self::Cell], out: &mut [f64]) {
+        // So many words cannot overflow a lane.
+        let run = T::MAX.to_f64() as usize / (2 * cells_in_a_word::<T, R>());
+        let mut totals = [0.0; MOST_LANES];
+        for (words, cells) in last[1..].chunks(run).zip(self.masks.occupied().chunks(run)) {
+            let mut rises = T::Vector::<S>::splat(self.simd, T::default());
+            for (&word, &cells) in words.iter().zip(cells) {
+                rises += R::rise(word, cells);
+            }
+            for (total, rises) in totals.iter_mut().zip(rises.as_slice()) {
+                *total += rises.to_f64();
+            }
+        }
+        self.pricing.store::<S, T>(query, totals, out);
+    }
+}

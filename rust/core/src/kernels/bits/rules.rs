@@ -1,0 +1,111 @@
+//! How one word of a row follows from the word above it, and from where the row's symbol matches.
+
+use fearless_simd::prelude::*;
+
+pub trait Rule {
+    /// What a word hands down, and what it hands to its right.
+    type Word<V: Copy>: Copy;
+
+    /// The top bits of a word that hold no cell.
+    const SPARE_BITS: usize;
+    /// How many rows advance together.
+    const HEIGHT: usize;
+    /// The time for a word, in cells of the plain gain form.
+    const WORK: f64;
+
+    /// A word of the top border, and the carry out of the left one.
+    fn borders<S: Simd, V: SimdInt<S>>(simd: S) -> (Self::Word<V>, Self::Word<V>);
+
+    fn advance<S: Simd, V: SimdInt<S>>(
+        matches: V,
+        above: Self::Word<V>,
+        carry: &mut Self::Word<V>,
+    ) -> Self::Word<V>;
+
+    /// How much the total gain rises over the `cells` of a word.
+    fn rise<S: Simd, V: SimdInt<S>>(word: Self::Word<V>, cells: V) -> V;
+}
+
+#[inline(always)]
+fn top_bit<S: Simd, V: SimdInt<S>>() -> u32 {
+    8 * size_of::<V::Element>() as u32 - 1
+}
+
+/// A match gains 1 and nothing else gains, as in LCS (Hyyrö 2004).
+///
+/// A bit is clear where the gain rises. The spare bit catches the carry into the next word.
+pub struct Indels;
+
+impl Rule for Indels {
+    type Word<V: Copy> = V;
+
+    const SPARE_BITS: usize = 1;
+    const HEIGHT: usize = 8;
+    const WORK: f64 = 2.0;
+
+    #[inline(always)]
+    fn borders<S: Simd, V: SimdInt<S>>(simd: S) -> (V, V) {
+        let zero = V::splat(simd, false.into());
+        (!zero >> 1_u32, zero)
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd, V: SimdInt<S>>(matches: V, above: V, carry: &mut V) -> V {
+        let paired = above & matches;
+        let sum = above + paired + *carry;
+        *carry = sum >> top_bit::<S, V>();
+        (sum & (!V::Element::default() >> 1)) | (above ^ paired)
+    }
+
+    #[inline(always)]
+    fn rise<S: Simd, V: SimdInt<S>>(word: V, cells: V) -> V {
+        (!word & cells).count_ones()
+    }
+}
+
+/// A match gains 2 and a substitution 1, as in Levenshtein's distance (Myers 1999).
+pub struct Edits;
+
+/// Where the distance goes up by one from a cell to the next, and where it goes down.
+#[derive(Clone, Copy)]
+pub struct Changes<V> {
+    up: V,
+    down: V,
+}
+
+impl Rule for Edits {
+    /// Handed down, the changes along the row. Handed right, those from the row above, of which
+    /// the next word needs only the top bit.
+    type Word<V: Copy> = Changes<V>;
+
+    const SPARE_BITS: usize = 0;
+    const HEIGHT: usize = 4;
+    const WORK: f64 = 5.0;
+
+    #[inline(always)]
+    fn borders<S: Simd, V: SimdInt<S>>(simd: S) -> (Changes<V>, Changes<V>) {
+        let zero = V::splat(simd, false.into());
+        let rising = Changes { up: !zero, down: zero };
+        (rising, rising)
+    }
+
+    #[inline(always)]
+    fn advance<S: Simd, V: SimdInt<S>>(
+        matches: V,
+        above: Changes<V>,
+        carry: &mut Changes<V>,
+    ) -> Changes<V> {
+        let entering = [carry.up >> top_bit::<S, V>(), carry.down >> top_bit::<S, V>()];
+        let free = matches | entering[1];
+        // The cells that cost no more than their diagonal neighbours.
+        let level = (((free & above.up) + above.up) ^ above.up) | free | above.down;
+        *carry = Changes { up: above.down | !(level | above.up), down: level & above.up };
+        let (up, down) = (carry.up << 1_u32 | entering[0], carry.down << 1_u32 | entering[1]);
+        Changes { up: down | !(level | up), down: level & up }
+    }
+
+    #[inline(always)]
+    fn rise<S: Simd, V: SimdInt<S>>(word: Changes<V>, cells: V) -> V {
+        (!word.up & cells).count_ones() + (word.down & cells).count_ones()
+    }
+}

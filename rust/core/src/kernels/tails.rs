@@ -1,0 +1,75 @@
+//! The most that a query's last spell can gain, worked out once for all the queries that end alike.
+//!
+//! It is the gain form run backwards from the targets' ends. An alignment crosses the row above the
+//! spell at some column, so the best total is the largest sum of the two halves.
+
+use fearless_simd::prelude::*;
+
+use crate::corpus::Symbol;
+
+/// Rows are kept for the multiples of this many steps.
+pub const STEP: usize = 4;
+
+/// Memory for the rows of all symbols.
+const BYTES: usize = 4 << 20;
+
+/// With fewer queries for each symbol, too few end alike.
+const QUERIES_PER_SYMBOL: usize = 8;
+
+pub struct Tails<V> {
+    /// By symbol, the rows for `STEP`, `2 * STEP`... steps of it. A row holds the gain against the
+    /// rest of each target, from each column on.
+    rows: Vec<Vec<V>>,
+    most_rows: usize,
+}
+
+impl<V: Copy> Tails<V> {
+    pub fn new(alphabet: usize, width: usize, queries: usize) -> Self {
+        let alphabet = if queries >= QUERIES_PER_SYMBOL * alphabet { alphabet } else { 0 };
+        let row_bytes = (width + 1) * size_of::<V>();
+        Self { rows: vec![Vec::new(); alphabet], most_rows: BYTES / (alphabet.max(1) * row_bytes) }
+    }
+
+    /// How many of the last `symbols` [`Self::total`] can take.
+    #[inline(always)]
+    pub fn reach(&self, symbols: &[Symbol]) -> usize {
+        let Some(&last) = symbols.last().filter(|_| !self.rows.is_empty()) else { return 0 };
+        let blocks = symbols.as_rchunks::<STEP>().1.iter().rev().take(self.most_rows);
+        STEP * blocks.take_while(|&&block| block == [last; STEP]).count()
+    }
+
+    /// The best total gain, given the row `above` the last steps, `rest`, and their symbol's `gains`.
+    #[inline(always)]
+    pub fn total<S: Simd>(&mut self, simd: S, above: &[V], rest: &[Symbol], gains: &[V]) -> V
+    where
+        V: SimdBase<S>,
+    {
+        let (rows, stride) = (&mut self.rows[rest[0] as usize], above.len());
+        let (zero, end) = (V::splat(simd, false.into()), rest.len() / STEP * stride);
+        while rows.len() < end {
+            let start = rows.len();
+            match start.checked_sub(stride) {
+                Some(previous) => rows.extend_from_within(previous..),
+                None => rows.resize(stride, zero),
+            }
+            lengthen(zero, &mut rows[start..][..gains.len()], gains);
+        }
+        let mut best = zero;
+        for (&above, &below) in above.iter().zip(&rows[end - stride..end]) {
+            best = best.max(above + below);
+        }
+        best
+    }
+}
+
+/// Puts `STEP` more steps in front of the spell. As they are all alike, none is worth deleting.
+#[inline(always)]
+fn lengthen<S: Simd, V: SimdBase<S>>(zero: V, row: &mut [V], gains: &[V]) {
+    let mut rights = [zero; STEP + 1];
+    for (cell, &gain) in row.iter_mut().zip(gains).rev() {
+        for steps in (1..=STEP).rev() {
+            rights[steps] = rights[steps].max(rights[steps - 1] + gain);
+        }
+        rights[0] = std::mem::replace(cell, rights[STEP]);
+    }
+}
