@@ -6,10 +6,11 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from cyclopts import Parameter
 
+from indelta.cli._options import Flag
 from indelta.costs import Costs
 from indelta.data import Sequences
 
@@ -28,9 +29,9 @@ class Estimation:
     """With transition-rates: the cost from which the rates are taken."""
     lag: int | None = None
     """With transition-rates or shared-future: the steps that a transition spans."""
-    estimate_missing: Annotated[bool, Parameter(negative=())] = False
+    estimate_missing: Flag = False
     """Estimate the costs of the missing state like those of any other."""
-    unweighted_costs: Annotated[bool, Parameter(negative=())] = False
+    unweighted_costs: Flag = False
     """Leave the case weights out of whatever the measure estimates."""
     channel_weights: str | None = None
     """The weight of each channel, with commas between."""

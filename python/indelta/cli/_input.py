@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from indelta.cli._options import OptionalFlag
 from indelta.data import Sequences, read
 from indelta.data.channels import join_channels
-
-_Flag = Annotated[bool | None, Parameter(negative=())]
 
 
 @Parameter(name="*", group="Reading sequences")
@@ -61,7 +60,7 @@ class Input:
     """Where each case's time begins: first, calendar, or a column such as the date of birth."""
     inclusive: bool | None = None
     """Whether a spell includes its end; by default it does for integers and days."""
-    continuous: _Flag = None
+    continuous: OptionalFlag = None
     """Keep fractions of a unit."""
     dayfirst: bool | None = None
     """Whether 01/02/2003 is in February."""
@@ -71,7 +70,7 @@ class Input:
     """How a string spells a sequence: AAB, A-A-B or (A,2)-(B,1)."""
     separator: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     """What stands between the states of sts and sps."""
-    aligned: _Flag = None
+    aligned: OptionalFlag = None
     """Keep the gaps of a FASTA file."""
     format: str | None = None
     """If the suffix does not tell: csv, excel, parquet, r, stata, spss, sas, fasta or lines."""

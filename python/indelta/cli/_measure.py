@@ -5,19 +5,18 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from cyclopts import Parameter
 
 from indelta import measures
 from indelta.cli._costs import CostOptions
 from indelta.cli._estimation import numbers
+from indelta.cli._options import OptionalFlag
 from indelta.costs import Proximities
 from indelta.data import Sequences
 from indelta.data.channels import has_channels, split_channels
 from indelta.measures import DynamicHamming, Measure
-
-_Flag = Annotated[bool | None, Parameter(negative=())]
 
 # The options that each takes are its parameters, by name.
 _MAKERS: dict[str, Callable[..., Measure]] = {
@@ -77,7 +76,7 @@ class MeasureOptions:
     """om-spell and subsequences of spells: durations are raised to it."""
     context: float | None = None
     """om-local: the weight of an indel's neighbours."""
-    traminer: _Flag = None
+    traminer: OptionalFlag = None
     """om-local: give TraMineR's values in place of the published definition's."""
     exponent: float | None = None
     """om-spell-length: costs are divided by a spell's duration to this power."""
@@ -87,7 +86,7 @@ class MeasureOptions:
     """om-transitions: the weight of a step's own state, from 0 to 1."""
     transition_cost: Literal["constant", "substitution", "rates"] | None = None
     """om-transitions: what a change of state costs."""
-    previous: _Flag = None
+    previous: OptionalFlag = None
     """om-transitions: read each step with the state before it too."""
     ends: bool | None = None
     """om-transitions: whether the steps at the ends count."""
@@ -103,7 +102,7 @@ class MeasureOptions:
     """Subsequences: one weight for all lengths, or a list from length 1 such as 1,0.5,0."""
     step: int | None = None
     """chi-square and euclidean: the steps in each window."""
-    overlap: _Flag = None
+    overlap: OptionalFlag = None
     """chi-square and euclidean: add windows half a step later."""
     breaks: str | None = None
     """chi-square and euclidean: the windows, such as 1:12,13:72."""

@@ -13,6 +13,7 @@ import indelta
 from indelta.alignment import Alignable
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
+from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.data import Sequences
 from indelta.data.labels import listed
@@ -25,8 +26,8 @@ def align(
     /,
     *,
     file: Annotated[Path | None, Parameter(alias="-f")] = None,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
-    table: Annotated[bool, Parameter(negative=())] = False,
+    output: Output = None,
+    table: Flag = False,
     width: int | None = None,
     reading: Input = Input(),
     measure: MeasureOptions = MeasureOptions(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from cyclopts import Parameter
@@ -16,6 +16,7 @@ from indelta.cli import _queries
 from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
+from indelta.cli._options import Flag
 from indelta.cli._running import Running
 from indelta.data.matrices import read_matrix
 from indelta.data.writing import table_format
@@ -45,7 +46,7 @@ def audit(
     sample: int = 5000,
     seed: int = 0,
     tolerance: float | None = None,
-    strict: Annotated[bool, Parameter(negative=())] = False,
+    strict: Flag = False,
     repair: Path | None = None,
     plot: Path | None = None,
     pruning: Pruning = Pruning(),

@@ -14,6 +14,7 @@ from indelta import plot
 from indelta.cli._figures import check_dpi, figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
+from indelta.cli._options import Output
 from indelta.cli._running import Running
 from indelta.data import Sequences
 from indelta.data.writing import table_format, write_table
@@ -29,7 +30,7 @@ def cluster(
     *,
     k: Annotated[str, Parameter(name=("--k", "-k"))],
     method: Literal["pam", "clara", "ward", "ward.D", "ward.D2", "average", "complete"] = "pam",
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     quality: Path | None = None,
     best: Literal["ASW", "ASWw", "PBC", "CH", "CHsq"] = "ASWw",
     figures: Path | None = None,

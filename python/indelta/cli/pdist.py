@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 import indelta
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
+from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.cli._square import write_square
 
@@ -18,9 +16,9 @@ def pdist(
     file: Path,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     dtype: str = "float64",
-    square: Annotated[bool, Parameter(negative=())] = False,
+    square: Flag = False,
     reading: Input = Input(),
     measure: MeasureOptions = MeasureOptions(),
     running: Running = Running(),

@@ -15,6 +15,7 @@ from indelta.alignment import Alignable
 from indelta.cli import _queries
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
+from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.data import Sequences
 from indelta.data.writing import table_format, write_table
@@ -30,8 +31,8 @@ def search(
     queries: Path | None = None,
     k: Annotated[int | None, Parameter(name=["--nearest", "-k"])] = None,
     radius: float | None = None,
-    explain: Annotated[bool, Parameter(negative=())] = False,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    explain: Flag = False,
+    output: Output = None,
     reading: Input = Input(),
     measure: MeasureOptions = MeasureOptions(),
     running: Running = Running(),

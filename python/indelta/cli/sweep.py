@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from cyclopts import Parameter
 
 import indelta
 from indelta.cli._costs import CostOptions
 from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
+from indelta.cli._options import Output
 from indelta.cli._running import Running
 from indelta.data.writing import table_format, write_table
 
@@ -22,7 +21,7 @@ def sweep(
     file: Path,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     plot: Path | None = None,
     indels: str | None = None,
     reading: Input = Input(),

@@ -11,9 +11,10 @@ from cyclopts import Parameter
 
 from indelta import evolution as evo
 from indelta.cli._figures import figure_format, save_figure
+from indelta.cli._options import Output
 from indelta.cli._running import Running
 from indelta.cli.evolve.fasta import write_fasta
-from indelta.cli.evolve.options import Numbers, Output, Rates, Substitutions
+from indelta.cli.evolve.options import Numbers, Rates, Substitutions
 from indelta.data.writing import write_table
 from indelta.evolution.comparison import APPROXIMATIONS, model_named
 

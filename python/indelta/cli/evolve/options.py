@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from indelta import evolution as evo
 
-Output = Annotated[Path | None, Parameter(alias="-o")]
-Flag = Annotated[bool, Parameter(negative=())]
 Numbers = Annotated[list[float], Parameter(consume_multiple=True)]
 
 

@@ -12,10 +12,11 @@ from cyclopts import Parameter
 import indelta
 from indelta import evolution as evo
 from indelta._files import text_output
+from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.cli._square import write_square
 from indelta.cli.evolve.fasta import Pairing, is_protein, paired, read_fasta, write_fasta
-from indelta.cli.evolve.options import Flag, Output, Rates, Substitutions
+from indelta.cli.evolve.options import Rates, Substitutions
 from indelta.data import Sequences
 from indelta.data.writing import write_table
 from indelta.evolution.comparison import model_named
