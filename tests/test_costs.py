@@ -41,6 +41,13 @@ def test_text_is_unicode():
     assert idl.cdist(["žal😀"], ["zal😀", "zal漢"], measure).tolist() == [[0.25, 1.25]]
 
 
+def test_a_state_is_one_item_of_a_list():
+    words = idl.OM(idl.Costs({("rn", "m"): 0.2}, default=1, indel=1))
+    assert words(["co", "rn"], ["co", "m"]) == 0.2
+    blank = idl.OM(idl.Costs({("a", ""): 0.2}, ["a", ""], default=1, indel=1))
+    assert blank(["a"], [""]) == 0.2
+
+
 def test_gap_costs_by_state():
     costs = idl.Costs({("y", "z"): 0.5}, default=1, indel=1, insertion={"z": 6})
     assert [idl.OM(costs)(*pair) for pair in (("", "z"), ("z", ""), ("", "q"))] == [6, 1, 1]
@@ -103,6 +110,8 @@ def test_a_declared_state_that_never_occurs_needs_no_price():
             "each way",
         ),
         ((pd.DataFrame(PQ, ["P", "Q"], ["P", "R"]),), {}, "no row for 'R'"),
+        (({("a", ""): 0.2},), {"default": 1, "indel": 1}, r"deletion=\{'a': 0.2\}"),
+        (({("", "a"): 0.2}, "ab"), {"default": 1}, r"insertion=\{'a': 0.2\}"),
         ((2,), {}, "need indel="),
         ((2,), {"indel": -1}, "indel is -1"),
         ((PQ, "PQ"), {"indel": [1, 2, 3]}, "3 costs for the 2 states"),

@@ -6,16 +6,20 @@ opening a gap where they cross, and `OTHER` holds the unlisted states of an open
 
 from __future__ import annotations
 
+import ast
 import os
+import re
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from indelta.costs import tables
 from indelta.costs.model import Costs
-from indelta.data.matrices import read_matrix
+from indelta.data.labels import canonical
+from indelta.data.matrices import label_of, read_matrix
+from indelta.data.tables.delimited import COMMENTS
 from indelta.data.writing import write_table
 
 GAP, OTHER = "(gap)", "(other)"
@@ -23,6 +27,9 @@ GAP, OTHER = "(gap)", "(other)"
 # A table cannot tell these states from the missing one, or from no label at all.
 _LABELS: dict[Hashable, Hashable] = {None: "*", "*": "(star)", " ": "(space)"}
 _STATES = {label: state for state, label in _LABELS.items() if state is not None}
+# Any other state that a cell would not give back is written as a Python literal.
+_LITERAL = re.compile(r"\(state (.+)\)")
+_LONGEST_NUMBER = 15  # the digits that a spreadsheet keeps
 
 
 def read(
@@ -33,13 +40,15 @@ def read(
     format_options: dict[str, Any],
 ) -> Costs:
     """`gaps` are the keywords of `with_indel`, and win over what the file says."""
-    wanted = None if states is None else [s if s is None else _LABELS.get(s, s) for s in states]
+    wanted = None
+    if states is not None:
+        wanted = [s if s is None or _is_own_label(canonical(s)) else _label(s) for s in states]
     labels, table = read_matrix(path, states=wanted, **format_options)
     if wanted is not None:
         with suppress(ValueError):  # the file has no gap costs
             labels, table = read_matrix(path, states=[*wanted, GAP], **format_options)
     listed = [at for at, label in enumerate(labels) if label not in (GAP, OTHER)]
-    named = [_STATES.get(labels[at], labels[at]) for at in listed]
+    named = [_state(labels[at]) for at in listed]
     matrix = table[np.ix_(listed, listed)]
     if GAP not in labels and OTHER not in labels:
         given = {name: cost for name, cost in gaps.items() if cost is not None}
@@ -64,7 +73,38 @@ def write(costs: Costs, path: str | os.PathLike[str]) -> None:
 
     states, substitution, deletion, insertion, gap_open, is_open = costs.by_class
     table = np.block([[substitution, deletion[:, None]], [insertion, gap_open]])
-    labels = [*(_LABELS.get(state, state) for state in states), OTHER, GAP]
+    labels = [*map(_label, tables.with_numbers(states)), OTHER, GAP]
     index = pd.Index(labels, dtype=object, tupleize_cols=False)
     frame = pd.DataFrame(table, index=index.rename("state"), columns=index)
     write_table(frame if is_open else frame.drop(index=OTHER, columns=OTHER), path, index=True)
+
+
+def _is_own_label(state: Hashable) -> bool:
+    """Whether a cell that holds `state` reads back as it, in every format."""
+    if type(state) not in (str, int, float) or state in (*_LABELS, *_STATES, GAP, OTHER):
+        return False
+    text = str(state)
+    if not text.isprintable() or text.startswith(COMMENTS) or _LITERAL.fullmatch(text):
+        return False
+    fits = isinstance(state, str) or len(text) <= _LONGEST_NUMBER
+    return fits and label_of(text) == state
+
+
+def _label(state: Hashable) -> Hashable:
+    if state in _LABELS or _is_own_label(state):
+        return _LABELS.get(state, state)
+    label = f"(state {state!a})"
+    if _state(label) != state:
+        raise ValueError(
+            f"a table cannot hold the state {state!r}; "
+            "name the states with text, numbers or tuples of those, or pickle the costs"
+        )
+    return label
+
+
+def _state(label: Hashable) -> Hashable:
+    if isinstance(label, str) and (literal := _LITERAL.fullmatch(label)):
+        with suppress(ValueError, SyntaxError, TypeError):  # it only resembles a literal
+            hash(state := ast.literal_eval(literal[1]))
+            return cast(Hashable, state)
+    return _STATES.get(label, label)

@@ -49,6 +49,7 @@ class Costs(Sources):
         substitution: A square matrix with `states`, or a labelled DataFrame: a closed model, for
             which any other state is an error. Or one number for every mismatch, or a mapping from
             `(from, to)` to a cost with a `default`: an open model, unless `states` closes it.
+            A state is one symbol: in a string, one character, and never a run such as "rn".
         states: The labels of the rows and columns, in order.
         indel: The cost of inserting or deleting: a number, a mapping by state, or a list in the
             order of `states`. A matrix defaults to half its largest finite entry.
@@ -82,6 +83,8 @@ class Costs(Sources):
             default, is_open = tables.checked_cost(default, "default"), states is None
             named = tables.named_in(substitution, (indel, insertion, deletion))
             labels = named if states is None else tables.checked_states(states)
+            if states is None or "" not in labels:
+                tables.refuse_gaps(substitution)
             matrix = tables.from_pairs(substitution, labels, default, symmetric=symmetric)
         elif default is not None or symmetric:
             raise ValueError("default= and symmetric= go with a mapping of pairs")
@@ -263,7 +266,8 @@ class Costs(Sources):
         return pd.DataFrame(self.matrix.copy(), index=labels.rename("state"), columns=labels)
 
     def _key(self) -> tuple[Hashable, ...]:
-        return tuple(p.tobytes() if isinstance(p, np.ndarray) else p for p in self._parts)
+        parts = self._parts._replace(states=tables.with_numbers(self.states))
+        return tuple(p.tobytes() if isinstance(p, np.ndarray) else p for p in parts)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Costs) and self._key() == other._key()

@@ -56,6 +56,17 @@ def checked_states(states: Iterable[Hashable]) -> States:
     return labels
 
 
+def with_numbers(states: States) -> States:
+    """`states` with 1 for "1". They are one state, unless a model lists both."""
+    taken = set(states)
+    return tuple(
+        read
+        if (read := canonical(state)) not in taken and read is not None and str(read) == state
+        else state
+        for state in states
+    )
+
+
 def by_state(indels: Indels | None) -> Mapping[Any, float] | None:
     """`indels` as a mapping, if it is one or is a pandas Series."""
     return dict(indels.items()) if indels is not None and hasattr(indels, "items") else None
@@ -145,6 +156,17 @@ def named_in(pairs: Mapping[Any, float], indels: Iterable[Indels | None]) -> Sta
     named = [state for pair in pairs for state in pair]
     named += [state for given in indels for state in by_state(given) or ()]
     return checked_states(dict.fromkeys(map(plain, named)))
+
+
+def refuse_gaps(pairs: Mapping[Any, float]) -> None:
+    """Other libraries write a gap as "", which as a state would never be met."""
+    for (a, b), cost in pairs.items():
+        if "" in (a, b):
+            name, state = ("insertion", b) if a == "" else ("deletion", a)
+            raise ValueError(
+                f"the pair {(a, b)!r} is no substitution; give it as {name}={{{state!r}: {cost}}}, "
+                "or list '' in states= if it is a state"
+            )
 
 
 def with_missing(states: States, table: Floats, cost: float) -> tuple[States, Floats]:

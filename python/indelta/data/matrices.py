@@ -117,17 +117,19 @@ def _is_name(cell: Hashable, decimal: str | None) -> bool:
     return not is_missing(cell) and not is_number(cell, decimal)
 
 
+def label_of(cell: Hashable) -> Hashable:
+    """The state that a cell at the head of a row or column names."""
+    if isinstance(label := canonical(cell), str):
+        label = with_point(label)
+    if isinstance(label, str):  # TraMineR has written "employment->"
+        label = canonical(label.removesuffix("->") or label)
+    return None if label == "*" else label
+
+
 def _labels(cells: Sequence[Hashable]) -> list[Hashable]:
-    labels = []
-    for cell in cells:
-        if (label := canonical(cell)) is None:
-            raise ValueError(f"one of the labels {listed(cells)} is empty")
-        if isinstance(label, str):  # TraMineR has written "employment->"
-            label = with_point(label)
-            label = (
-                canonical(label.removesuffix("->") or label) if isinstance(label, str) else label
-            )
-        labels.append(None if label == "*" else label)
+    if None in map(canonical, cells):
+        raise ValueError(f"one of the labels {listed(cells)} is empty")
+    labels = list(map(label_of, cells))
     if repeated := [label for label, times in Counter(labels).items() if times > 1]:
         raise ValueError(f"the label {listed(repeated)} occurs more than once")
     return labels

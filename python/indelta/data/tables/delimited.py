@@ -14,6 +14,7 @@ from indelta.data.formulas import from_text
 from indelta.data.tables.header import ROWS_SEARCHED, find_header, numbered_names, trimmed
 from indelta.data.tables.table import Column, Groups, HeaderTest, Table, objects
 
+COMMENTS = ("# ", "```")
 _CHUNK = 1 << 18
 # A comma comes last, since it also stands in names and numbers.
 _SEPARATORS = "\t;|,"
@@ -99,7 +100,7 @@ def delimited_table(
 
 def delimited_rows(stream: TextIO, sep: str | None) -> list[list[Hashable]]:
     """Every row of a small file but comments. Without a separator, spaces part the cells."""
-    lines = [line for line in stream if line.strip() and not line.startswith(("# ", "```"))]
+    lines = [line for line in stream if line.strip() and not line.startswith(COMMENTS)]
     separator = separator_of(lines[-1] if lines else "", sep, otherwise=" ")
     try:
         return [
