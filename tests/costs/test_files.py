@@ -49,3 +49,35 @@ def test_a_state_that_no_table_holds_is_refused_on_writing(tmp_path):
     with pytest.raises(ValueError, match=r"cannot hold the state datetime\.date"):
         over([datetime.date(2001, 2, 3), "a"]).write(tmp_path / "costs.csv")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b,c\na,0,,\nb,1,0,\nc,2,3,0\n",
+        "Costs\nstate;a;b;c\na;0;1;2,0\nb;;0;3\nc;;;0\n",
+        '"a" "b" "c"\n"a" 0 NA NA\n"b" 1 0 NA\n"c" 2 3 0\n',
+        "  a b c\na 0\nb 1 0\nc 2 3 0\n",
+    ],
+)
+def test_a_triangle_gives_symmetric_costs(tmp_path, text):
+    (path := tmp_path / "costs.csv").write_text(text)
+    assert Costs.read(path) == Costs([[0, 1, 2], [1, 0, 3], [2, 3, 0]], "abc")
+
+
+@pytest.mark.parametrize(
+    ("prefix", "text", "words"),
+    [
+        ("", "from,to,cost\n5,s,0.2\n0,o,0.1\n", "list of pairs"),
+        ("", "From,To,Cost\n1,2,0.2\n2,3,0.1\n1,3,0.1\n", "list of pairs"),
+        ("", "5,s,0.2\n0,o,0.1\n1,l,0.1\n", "list of pairs"),
+        ("", ",a,b,c\na,,,\nb,1,,\nc,2,3,\n", "needs its diagonal"),
+        ("", "a,0\nb,1,0\nc,2,3,0\n", "label a triangle alike"),
+        ("transitions:", ",a,b\na,9,\nb,1,8\n", "a number in every cell"),
+    ],
+)
+def test_other_forms_are_told_what_is_wanted(command, tmp_path, prefix, text, words):
+    (path := tmp_path / "costs.csv").write_text(text)
+    status, _, messages = command("audit", "--costs", f"{prefix}{path}")
+    assert status == 2
+    assert words in messages

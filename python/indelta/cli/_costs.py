@@ -141,19 +141,19 @@ def _nucleotides(costs: str, *, rna: bool) -> Costs:
 def _transitions(path: str, steps: int = 1) -> Costs:
     from indelta.data.matrices import read_matrix
 
-    states, matrix = read_matrix(path)
+    states, matrix = read_matrix(path, mirror=False)
     return Costs.from_transitions(matrix, states, steps=steps)
 
 
 def _edges(path: str) -> list[list[Hashable]]:
     from indelta.data.labels import canonical
+    from indelta.data.matrices import is_pair_header
     from indelta.data.tables import File
 
     file = File(path=Path(path))
     with file.blamed():
         cells = ([canonical(cell) for cell in row] for row in file.rows())
         rows = [kept for row in cells if (kept := [cell for cell in row if cell is not None])]
-        names = [[str(cell).lower() for cell in row] for row in rows[:1]]
-        if names not in ([["from", "to"]], [["source", "target"]]):
+        if not rows or not is_pair_header(rows[0]):
             raise ValueError("a list of edges begins with the header from,to")
         return rows[1:]

@@ -28,17 +28,22 @@ def read_matrix(
     sep: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    mirror: bool = True,
 ) -> tuple[tuple[Hashable, ...], NDArray[np.float64]]:
     """The labels and the entries of a square table, with columns matched to rows by label.
 
     Labels may head the rows, the columns or both. A table with none needs `states`; given for a
     labelled one, they choose its rows and their order. The label * is the missing state, None.
+    With `mirror`, one triangle stands for a symmetric table.
     """
     file = File(path=Path(path), format=format, encoding=encoding, sep=sep, sheet=sheet)
     wanted = None if states is None else [canonical(state) for state in states]
     with file.blamed():
         rows = file.rows(lambda row: sum(is_number(cell, decimal) for cell in row) > 1)
-        row_labels, column_labels, body = _split(_without_margins(rows, decimal), decimal)
+        rows = [row for row in rows if row]
+        _refuse_pairs(rows, decimal)
+        rows = _from_triangle(rows, mirror) or _without_margins(rows, decimal)
+        row_labels, column_labels, body = _split(rows, decimal)
         if column_labels == [f"V{at + 1}" for at in range(len(body))]:  # R's stand-ins for names
             counted = list(range(1, len(body) + 1))
             if row_labels == counted or (not row_labels and wanted and "V1" not in wanted):
@@ -61,9 +66,47 @@ def read_matrix(
         ]
 
 
+def _refuse_pairs(rows: _Rows, decimal: str | None) -> None:
+    """A list of pairs tells neither the value of the others nor whether each holds both ways."""
+    if {len(row) for row in rows} != {3} or not all(is_number(r[2], decimal) for r in rows[1:]):
+        return
+    if is_pair_header(rows[0][:2]) or sum(_is_name(row[1], decimal) for row in rows[1:]) > 1:
+        raise ValueError(
+            "this is a list of pairs, but a square table is needed: the states along the top and "
+            "down the side, and in each cell the value from its row to its column"
+        )
+
+
+def is_pair_header(row: Sequence[Hashable]) -> bool:
+    return [str(cell).lower() for cell in row] in (["from", "to"], ["source", "target"])
+
+
+def _from_triangle(rows: _Rows, mirror: bool) -> _Rows | None:
+    """The whole table, if it is labelled alike both ways and blank on one side of its diagonal."""
+    side = [row[0] for row in rows]
+    tops = (at for at, row in enumerate(rows[:-2]) if row[at + 1 - len(rows) :] == side[at + 1 :])
+    if (top := next(tops, None)) is None:
+        return None
+    labels = side[top + 1 :]
+    if any(len(row) > len(labels) + 1 for row in rows[top + 1 :]):
+        return None
+    cells = np.full((len(labels), len(labels)), "", object)
+    for own, row in zip(cells, rows[top + 1 :], strict=True):
+        own[: len(row) - 1] = row[1:]
+    upper = ~np.tri(len(labels), dtype=bool)
+    blank = next((half for half in (upper, upper.T) if all(map(is_missing, cells[half]))), None)
+    if blank is None:
+        return None
+    if not mirror:
+        raise ValueError("half of the table is blank, but it needs a number in every cell")
+    if any(map(is_missing, cells.diagonal())):
+        raise ValueError("a triangular table needs its diagonal too; for costs that is all 0")
+    body = np.where(blank, cells.T, cells).tolist()
+    return [["", *labels], *([label, *row] for label, row in zip(labels, body, strict=True))]
+
+
 def _without_margins(rows: _Rows, decimal: str | None) -> _Rows:
     """Leaves out blank rows and columns and titles. Labels on the right move to the left."""
-    rows = [row for row in rows if row]
     if not rows:
         raise ValueError("the file is empty")
     while all(row[0] == "" for row in rows[-2:]) and len(rows[-1]) > 1:
@@ -151,7 +194,10 @@ def _entries(
         *zip(map("row {!r}".format, rows), body, strict=True),
     ]:
         if len(row) != size:
-            raise ValueError(f"{label} has {len(row)} entries, but there are {size} rows")
+            raise ValueError(
+                f"{label} has {len(row)} entries, but there are {size} rows; "
+                "fill in every cell, or label a triangle alike along the top and down the side"
+            )
     cells = [cell for row in body for cell in row]
     column = Column.of("entries", cells)
     try:
