@@ -262,6 +262,46 @@ def test_word_lists_and_text_columns(saved):
         read(saved(CLEAN, "table.txt"))
 
 
+def test_accents_are_composed_in_files_and_queries(saved, command):
+    apart, joined = "cafe\u0301", "caf\xe9"
+    words = saved(f"cafe\n{apart}\n", "words.txt")
+    table = saved(f"word\n{joined}\n{apart}\n")
+    assert read(words).to_text("characters") == ["cafe", joined]
+    assert read(table, text="word").to_text("characters") == [joined, joined]
+    for query in [joined], [apart], ["--queries", saved(apart, "queries.lst")]:
+        assert command("search", words, *query, "-k", 1)[1].endswith(f"1,{joined},0.0\n")
+    assert command("align", apart, joined) == command("align", joined, joined)
+
+
+@pytest.mark.parametrize(
+    ("name", "suffix", "content"),
+    [
+        ("FASTQ", "fastq", "@r1\nACGT\n+\nIIII\n@r2\nACGA\n+\nIIII\n"),
+        ("Clustal", "aln", "CLUSTAL W\n\ns1  ACGT-A\ns2  ACGTTA\n"),
+        ("PHYLIP", "phy", " 2 4\r\na ACGT\r\nb ACGA\r\n"),
+        ("Stockholm", "sto", "# STOCKHOLM 1.0\na ACGT\n//\n"),
+        ("NEXUS", "nex", "#NEXUS\nbegin data;\n"),
+        ("GenBank", "gb", "LOCUS       X1  4 bp\nORIGIN\n 1 acgt\n//\n"),
+        ("PIR", "pir", ">P1;a\nkinase\nMKLE*\n"),
+    ],
+)
+def test_other_molecular_formats_are_not_word_lists(saved, command, name, suffix, content):
+    for path in saved(gzip.compress(content.encode()), f"a.{suffix}.gz"), saved(content, "a.txt"):
+        with pytest.raises(ValueError, match=f"{name} is not read; convert it to FASTA"):
+            read(path)
+        assert name in command("search", saved(">a\nAC\n", "a.fa"), "--queries", path)[2]
+        assert len(read(path, format="lines", notation="characters")) > 1
+
+
+def test_what_only_resembles_another_format_is_read(saved):
+    for content in "@ann\n@bo\n+1\n", "12 34\n56 78\n", "#nexus\n#pixel\n", "LOCUS\nFOCUS\n":
+        assert read(saved(content, "words.txt")).to_text("characters") == content.splitlines()
+    assert read(saved(">a\nAC-T\n", "mafft.aln")).to_text("characters") == ["ACT"]
+    for name in "words.json", "d.npy":
+        with pytest.raises(ValueError, match="not read"):
+            read(saved('["a",\n"b"]', name))
+
+
 def test_traminer_notations(saved):
     for text in ("A-A-*-1-%", " A - A - * - 1.0", "(A,2)-(*,1)-(1,1)", "(A,1) - (A, 1)-(*,1)(1,1)"):
         assert list(Sequences.from_text([text, ""], missing="state")) == [("A", "A", None, 1), ()]

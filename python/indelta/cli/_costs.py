@@ -125,6 +125,9 @@ def _from_model(model: str, argument: str, options: dict[str, Any]) -> Costs:
 
 
 def _layout(rows: str) -> str | list[str]:
+    from indelta.data.tables.text import composed
+
+    rows = composed(rows)
     return rows.split("/") if "/" in rows else rows or "qwerty"
 
 

@@ -9,12 +9,14 @@ from indelta.cli._input import Input
 from indelta.data import Sequences
 from indelta.data.fasta import parse_fasta
 from indelta.data.tables import File
+from indelta.data.tables.text import composed
 
 
 def from_words(words: Iterable[str], corpus: Path, reading: Input, seqs: Sequences) -> Sequences:
     """`seqs` is what `reading` made of `corpus`."""
     fold = {"lower": str.lower, "upper": str.upper}.get(reading.letter_case or "", str)
-    texts, notation, separator = list(map(fold, words)), reading.notation, reading.separator or "-"
+    texts = [fold(composed(word)) for word in words]
+    notation, separator = reading.notation, reading.separator or "-"
     if File(path=corpus, format=reading.format).kind == "fasta":
         records = "".join(f">{row}\n{text}\n" for row, text in enumerate(texts))
         return Sequences(parse_fasta(records, bool(reading.aligned))[0], missing="drop")

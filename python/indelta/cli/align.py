@@ -17,6 +17,7 @@ from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.data import Sequences
 from indelta.data.labels import listed
+from indelta.data.tables.text import composed
 from indelta.data.writing import write_table
 
 
@@ -66,7 +67,8 @@ def _spelt(x: str | None, y: str | None, reading: Input) -> Sequences:
         if value is not None and name not in ("notation", "separator"):
             raise ValueError(f"--{name.replace('_', '-')} is for reading a --file")
     notation = reading.notation or ("sts" if reading.separator else "characters")
-    return Sequences.from_text([x, y], notation, separator=reading.separator or "-", ids=["x", "y"])
+    texts = composed(x), composed(y)
+    return Sequences.from_text(texts, notation, separator=reading.separator or "-", ids=["x", "y"])
 
 
 def _rows(x: str | None, y: str | None, seqs: Sequences, file: Path) -> tuple[int, int]:

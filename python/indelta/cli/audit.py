@@ -19,6 +19,7 @@ from indelta.cli._measure import MeasureOptions
 from indelta.cli._options import Flag
 from indelta.cli._running import Running
 from indelta.data.matrices import read_matrix
+from indelta.data.tables.text import composed
 from indelta.data.writing import table_format
 from indelta.measures.base import Measure, Normalisable
 
@@ -113,6 +114,7 @@ def _strings(letters: str | None, lengths: str | None) -> dict[str, Any]:
         raise ValueError("--letters and --lengths go together")
     if not all(length.strip().isdecimal() for length in lengths.split(",")):
         raise ValueError(f"--lengths takes whole numbers such as 0,1,2, not {lengths}")
+    letters = composed(letters)
     return {
         "letters": letters.split(",") if "," in letters else letters,
         "lengths": [int(length) for length in lengths.split(",")],

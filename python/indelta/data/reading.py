@@ -143,12 +143,16 @@ def read(
     }
     kind = next((layouts[name] for name in layouts if name in options), None)
     with file.blamed():
+        if file.kind is None and file.path.suffix.lower() == ".npy":
+            raise ValueError(
+                "a .npy file is not read as sequences; audit and cluster take one of distances"
+            )
         if kind is None:
             return _read_without_columns(file, options)
         _check_applicable(options, [field.name for field in fields(kind)], kind.title)
         layout = kind(**options)
         with file.table(layout.holds) as table:
-            return Sequences._from_table(table, layout)
+            return Sequences._from_table(table.composed() if kind is Text else table, layout)
 
 
 def _read_without_columns(file: File, options: dict[str, Any]) -> Sequences:

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from indelta.data.labels import listed
 from indelta.data.tables.delimited import delimited_rows, delimited_table
+from indelta.data.tables.foreign import refuse_foreign
 from indelta.data.tables.frames import parquet_table
 from indelta.data.tables.header import trimmed
 from indelta.data.tables.statistical import READERS, statistical_table
 from indelta.data.tables.table import HeaderTest, Table
-from indelta.data.tables.text import open_text, suffix_of
+from indelta.data.tables.text import composed, open_text, suffix_of
 from indelta.data.tables.workbooks import workbook_rows, workbook_table
 
 _SUFFIXES = {
@@ -31,6 +32,7 @@ _SUFFIXES = {
     "lines": (),
 }
 _FORMATS = {name: format for format, others in _SUFFIXES.items() for name in (format, *others)}
+_CHARACTERS_SHOWING_FORMAT = 2**16
 # The formats to which an option applies. None is a text file of unknown kind.
 _APPLIES: dict[str, set[str | None]] = {
     "sep": {"csv", None},
@@ -76,7 +78,10 @@ class File:
 
     def text(self) -> str:
         with open_text(self.path, self.encoding) as stream:
-            return stream.read()
+            text = composed(stream.read())
+        if self.kind is None:
+            refuse_foreign(self.path, text[:_CHARACTERS_SHOWING_FORMAT].lstrip())
+        return text
 
     @contextmanager
     def table(self, holds: HeaderTest | None) -> Iterator[Table]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from indelta._native import encode
 from indelta.data.cells import factorize
 from indelta.data.encoded import Codes
+from indelta.data.tables.text import composed
 
 Groups: TypeAlias = Sequence[Sequence[int]]
 HeaderTest: TypeAlias = Callable[[Sequence[Hashable]], bool]
@@ -46,6 +47,12 @@ class Column:
         return self.codes, list(
             self.values
         ) if self.values.dtype.kind in "fmM" else self.values.tolist()
+
+    def composed(self) -> Column:
+        if self.values.dtype.kind not in "OU":
+            return self
+        values = [composed(own) if isinstance(own, str) else own for own in self.values.tolist()]
+        return replace(self, values=objects(values))
 
     def spread(self, results: NDArray[Any]) -> NDArray[Any]:
         """One result for each cell, from one for each value."""
@@ -84,6 +91,12 @@ class Table:
             return [[columns[position] for position in group] for group in groups]
 
         return cls(names, load, **fields)
+
+    def composed(self) -> Table:
+        """The same table, with each accent of its text joined to its letter."""
+        return replace(
+            self, load=lambda groups: [list(map(Column.composed, own)) for own in self.load(groups)]
+        )
 
 
 def objects(values: Sequence[Any]) -> NDArray[np.object_]:
