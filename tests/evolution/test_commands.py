@@ -64,8 +64,20 @@ def test_proteins_are_recognised(command, tmp_path):
 def test_align(command, tmp_path):
     options = ["--pairs", "first", "--method", "viterbi", "-t", 0.2]
     lines = command("evolve", "align", fasta(tmp_path / "in.fa", MADE1), *options)[1].splitlines()
-    assert lines[::2] == [f">{MADE1.ids[row]}" for row in (0, 1, 0, 2, 0, 3)]
+    assert lines[::2] == [f">{MADE1.ids[row]} pair={n}" for n in (1, 2, 3) for row in (0, n)]
     assert tuple(lines[-3::2]) == HMM.align(MADE1[0], MADE1[3], 0.2, method="viterbi").gapped()
+
+
+@pytest.mark.parametrize(("pairs", "count"), [("consecutive", 2), ("first", 3), ("all", 6)])
+def test_fit_takes_what_align_writes(command, tmp_path, pairs, count):
+    file = fasta(tmp_path / "in.fa", idl.read(EXAMPLES / "pkinase.fasta")[:4])
+    aligned = tmp_path / "aligned.fa"
+    assert command("evolve", "align", file, "--pairs", pairs, "-o", aligned)[0] == 0
+    status, _, messages = command("evolve", "fit", aligned, "--aligned", "--symmetric")
+    assert (status, messages[:7]) == (0, f"{count} pairs")
+    assert ("share sequences" in messages) == (pairs != "consecutive")
+    if pairs != "consecutive":
+        assert "leave out --pairs" in command("evolve", "fit", aligned, "--pairs", pairs)[2]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ from indelta.data import Sequences
 from indelta.data.tables.text import COMPRESSED
 
 Pairing = Literal["consecutive", "first", "all"]
+_PAIR_MARK = re.compile(r" pair=\d+$")
 
 
 def read_fasta(file: Path, aligned: bool = False) -> Sequences:
@@ -34,6 +36,16 @@ def paired(seqs: Sequences, pairing: Pairing) -> tuple[Sequences, Sequences]:
         return seqs[::2], seqs[1::2]
     rows, columns = np.triu_indices(count if pairing == "all" else 1, 1, count)
     return seqs[rows], seqs[columns]
+
+
+def marked(name: object, pair: int) -> str:
+    """A header for a sequence that is in several pairs, since no two records may have one name."""
+    return f"{name} pair={pair}"
+
+
+def shared_among_pairs(seqs: Sequences) -> bool:
+    """Whether some records are one sequence, `marked` for different pairs."""
+    return len({_PAIR_MARK.sub("", str(name)) for name in seqs.ids}) < len(seqs)
 
 
 def is_protein(seqs: Sequences) -> bool:

@@ -15,7 +15,15 @@ from indelta._files import text_output
 from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.cli._square import write_square
-from indelta.cli.evolve.fasta import Pairing, is_protein, paired, read_fasta, write_fasta
+from indelta.cli.evolve.fasta import (
+    Pairing,
+    is_protein,
+    marked,
+    paired,
+    read_fasta,
+    shared_among_pairs,
+    write_fasta,
+)
 from indelta.cli.evolve.options import Rates, Substitutions
 from indelta.data import Sequences
 from indelta.data.writing import write_table
@@ -112,7 +120,10 @@ def align(
     hmm = _hmm(model, rates, substitutions, seqs)
     alignments = hmm.align_pairs(ancestors, descendants, t, method=method, **running.keywords())
     records: list[tuple[object, object]] = []
-    for alignment, *names in zip(alignments, ancestors.ids, descendants.ids, strict=True):
+    for row, alignment in enumerate(alignments):
+        names = [side.ids[row] for side in (ancestors, descendants)]
+        if pairs != "consecutive":
+            names = [marked(name, row + 1) for name in names]
         records += zip(names, alignment.gapped(), strict=True)
     write_fasta(records, output)
 
@@ -144,6 +155,8 @@ def fit(
         model: H20, CIM, KM03, TKF91, TKF92, RS07, LG05, AFG or AIF; with --aligned, also Exact.
     """
     seqs = read_fasta(file, aligned)
+    if (shared := shared_among_pairs(seqs)) and pairs != "consecutive":
+        raise ValueError(f"{file} already holds its pairs one after another; leave out --pairs")
     ancestors, descendants = paired(seqs, pairs)
     if aligned:
         kind = type(model_named(model)(rates.process()))
@@ -171,7 +184,7 @@ def fit(
     write_table(result.to_frame(), output, index=True)
     summary = f"{len(ancestors):,} pairs, mean t {result.times.mean():.4g}"
     summary += f", log likelihood {result.log_likelihood:.3f}"
-    if len(ancestors) > len(seqs) / 2:
+    if shared or len(ancestors) > len(seqs) / 2:
         summary += "; the pairs share sequences, so the standard errors are too small"
     print(summary, file=sys.stderr)
 
