@@ -114,7 +114,7 @@ def test_transitions_from_a_file():
         ("--costs dna --letters AC --lengths two", "whole numbers"),
         ("--costs dna --letters AN --lengths 1", "lack the state 'N'"),
         ("--costs dna --radius 1", "needs a file"),
-        ("--costs dna --distances path.csv", "audited alone"),
+        ("--costs dna --distances path.csv", "stand alone"),
         ("--costs dna --plot map.doc", "a figure is one of"),
         ("broken.npy", "not a NumPy array"),
         ("words.npy", "not distances"),

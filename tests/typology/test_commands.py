@@ -20,6 +20,28 @@ def test_membership_by_id(command, data, examples, weighted_mvad, mvdanes):
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(output), index_col="id"), expected)
 
 
+@pytest.mark.parametrize("options", [["d.npy"], ["d.npy", "--square"], ["d.csv"]])
+def test_what_pdist_writes_is_clustered(command, tmp_path, options):
+    path, matrix = tmp_path / "words.csv", tmp_path / options[0]
+    path.write_text("id,word\n=1,PPP\n007,PPQ\n3,SSS\nx,SSQ\n")
+    assert (
+        command("pdist", path, "--id", "id", "--text", "word", "-o", matrix, *options[1:])[0] == 0
+    )
+    figures = "--method", "ward", "--figures", tmp_path / "f", "--dpi", 30
+    status, output, _ = command("cluster", "--distances", matrix, "-k", 2, *figures)
+    table = pd.read_csv(io.StringIO(output), dtype=str)
+    assert (status, table["cluster"].tolist()) == (0, ["0", "0", "1", "1"])
+    assert [path.name for path in (tmp_path / "f").iterdir()] == ["dendrogram.png"]
+    status, _, messages = command("cluster", matrix, "-k", 2)
+    if matrix.suffix == ".csv":
+        assert table["id"].tolist() == ["'=1", "007", "3", "x"]
+        assert "give it as --distances" in messages
+    else:
+        assert (status, table["id"].tolist()) == (0, ["0", "1", "2", "3"])
+    for idle in ("--costs", 2), ("--weight", "w"), (path,):
+        assert "stand alone" in command("cluster", "--distances", matrix, "-k", 2, *idle)[2]
+
+
 def test_a_range_with_its_tables_and_figures(command, data, tmp_path):
     files = "-o", tmp_path / "m.csv", "--quality", tmp_path / "q.csv", "--figures", tmp_path / "f"
     status, *_ = command("cluster", *data, "-k", "2:4", "--method", "ward", *files, "--dpi", 30)

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from cyclopts import Parameter
 
 import indelta
 from indelta.auditing import Audit
-from indelta.cli import _queries
+from indelta.cli import _distances, _queries
 from indelta.cli._figures import figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._options import Flag
 from indelta.cli._running import Running
-from indelta.data.matrices import read_matrix
 from indelta.data.tables.text import composed
 from indelta.data.writing import table_format
 from indelta.measures.base import Measure, Normalisable
@@ -75,20 +72,18 @@ def audit(
         table_format(repair)
     options: dict[str, Any] = {"seed": seed, **running.keywords()}
     limits: dict[str, Any] = {"sample": sample, "tolerance": tolerance, **options}
-    if distances is None and file is not None and file.suffix.lower() == ".npy":
-        distances, file = file, None
+    finished = _distances.given(file, distances, reading, measure)
     notes: list[object] = []
-    if distances is not None:
-        others = (file, letters, lengths, repair, plot)
-        if any(others) or measure != MeasureOptions() or pruning != Pruning():
+    if finished is not None:
+        if any((letters, lengths, repair, plot)) or pruning != Pruning():
             raise ValueError("finished distances are audited alone, without a measure or its data")
-        reports = [indelta.audit(_read_distances(distances), **limits)]
+        reports = [indelta.audit(_distances.read(finished), **limits)]
     else:
         if file is None and measure == MeasureOptions():
             raise ValueError("give something to audit: --costs, --measure, --distances or a file")
         if pruning != Pruning() and (file is None or pruning.radius is None):
             raise ValueError("the loss of an index needs a file of sequences and --radius")
-        seqs = None if file is None else reading.read(file)
+        seqs = None if file is None else _distances.sequences(file, reading)
         chosen = measure.build(seqs)
         reports = [indelta.audit(chosen, **limits)]
         if letters is not None or lengths is not None:
@@ -119,26 +114,6 @@ def _strings(letters: str | None, lengths: str | None) -> dict[str, Any]:
         "letters": letters.split(",") if "," in letters else letters,
         "lengths": [int(length) for length in lengths.split(",")],
     }
-
-
-def _read_distances(path: Path) -> Any:
-    if path.suffix.lower() == ".npy":
-        try:
-            values = np.lib.format.open_memmap(path, mode="r")
-        except ValueError as error:
-            raise ValueError(f"{path} is not a NumPy array of distances: {error}") from None
-        if values.dtype.kind not in "fiub" or values.ndim == 0:
-            raise ValueError(f"{path} holds {values.dtype} in {values.shape}, not distances")
-        return values
-    import pandas as pd
-
-    # What `indelta pdist`, pandas and R write can hold millions of cells, so it is parsed in bulk.
-    with suppress(ValueError):
-        frame = pd.read_csv(path, index_col=0, converters={0: str}, low_memory=False)
-        if len(frame) and list(map(str, frame.index)) == list(frame.columns):
-            return frame.astype(np.float64)
-    labels, matrix = read_matrix(path)
-    return pd.DataFrame(matrix, index=list(labels), columns=list(labels))
 
 
 def _write_costs(

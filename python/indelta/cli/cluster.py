@@ -11,6 +11,7 @@ from cyclopts import Parameter
 
 import indelta
 from indelta import plot
+from indelta.cli import _distances
 from indelta.cli._figures import check_dpi, figure_format, save_figure
 from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
@@ -25,9 +26,10 @@ if TYPE_CHECKING:
 
 
 def cluster(
-    file: Path,
+    file: Path | None = None,
     /,
     *,
+    distances: Path | None = None,
     k: Annotated[str, Parameter(name=("--k", "-k"))],
     method: Literal["pam", "clara", "ward", "ward.D", "ward.D2", "average", "complete"] = "pam",
     output: Output = None,
@@ -45,10 +47,11 @@ def cluster(
     measure: MeasureOptions = MeasureOptions(),
     running: Running = Running(),
 ) -> None:
-    """Sort the sequences of a file into groups.
+    """Sort the sequences of a file, or the cases of a finished matrix, into groups.
 
     Args:
         file: The sequences.
+        distances: Finished distances in place of sequences: a .npy file, or a labelled table.
         k: The number of groups: 4, a range such as 2:10, or a list such as 3,5,8.
         method: PAM gives way to CLARA if the matrix does not fit in memory. The rest are linkages.
         output: The membership table, by id. By default, CSV goes to standard output.
@@ -68,10 +71,17 @@ def cluster(
     if figures is not None:
         figure_format(figures / f"index.{figure_type}")
         check_dpi(dpi)
-    seqs = reading.read(file)
+    if (finished := _distances.given(file, distances, reading, measure)) is not None:
+        if figures is not None and method == "pam" and len(ks) == 1:
+            raise ValueError("finished distances have --figures only for several k or a linkage")
+        seqs, data = None, _distances.read(finished)
+    elif file is not None:
+        seqs = data = _distances.sequences(file, reading)
+    else:
+        raise ValueError("give something to cluster: a file of sequences, or --distances")
     results = indelta.cluster(
-        seqs,
-        measure.build(seqs),
+        data,
+        None if seqs is None else measure.build(seqs),
         ks,
         method=method,
         restarts=restarts,
@@ -116,12 +126,13 @@ def _numbers(text: str) -> range | list[int]:
 
 
 def _figures(
-    seqs: Sequences, results: Clusterings, chosen: Clustering
+    seqs: Sequences | None, results: Clusterings, chosen: Clustering
 ) -> Iterator[tuple[str, Figure]]:
-    yield "medoids", plot.medoids(chosen)
     if len(results) > 1:
         yield "quality", results.plot()
-    if chosen.linkage is not None and len(seqs) > 1:
+    if chosen.linkage is not None and len(chosen.labels) > 1:
         yield "dendrogram", plot.dendrogram(chosen)
-    yield "index", plot.index(seqs, chosen)
-    yield "distribution", plot.distribution(seqs, chosen)
+    if seqs is not None:
+        yield "medoids", plot.medoids(chosen)
+        yield "index", plot.index(seqs, chosen)
+        yield "distribution", plot.distribution(seqs, chosen)
