@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from indelta.evolution.residues import DELETE, INSERT, MATCH, path_of
 from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution
 
 # A ring of this many mean gaps has no room for a bias that a simulation could detect.
+_AT_ONCE = 2**20
 _GAPS_PER_RING = 100
 
 
@@ -117,11 +119,14 @@ def simulate_pairs(
     columns = np.frombuffer(b"".join(history[0] for history in histories), np.uint8)
 
     random, size = np.random.default_rng(seed), len(model.alphabet)
-    before = random.choice(size, len(columns), p=model.frequencies)
-    after = before.copy()
-    for residue, row in enumerate(model.probabilities(t)):
-        sites = (before == residue) & (columns == MATCH)
-        after[sites] = random.choice(size, int(sites.sum()), p=row / row.sum())
+    # In pieces, since NumPy does not look for Ctrl-C within a call.
+    pieces = [slice(at, at + _AT_ONCE) for at in range(0, len(columns), _AT_ONCE)]
+    before, after = np.empty((2, len(columns)), np.int64)
+    for piece in pieces:
+        before[piece] = after[piece] = random.choice(size, len(columns[piece]), p=model.frequencies)
+    for (residue, row), piece in product(enumerate(model.probabilities(t)), pieces):
+        sites = (before[piece] == residue) & (columns[piece] == MATCH)
+        after[piece][sites] = random.choice(size, int(sites.sum()), p=row / row.sum())
     path = path_of(columns, before, after)
 
     letters = all(isinstance(symbol, str) and len(symbol) == 1 for symbol in model.alphabet)
