@@ -1,4 +1,4 @@
-"""Threads, signals, forks and imports. Each check runs in a process of its own."""
+"""Threads, signals, forks and imports. Checks of those run in a process of their own."""
 
 import os
 import subprocess
@@ -7,8 +7,12 @@ import textwrap
 
 import pytest
 
+import indelta as idl
+from indelta import evolution as evo
+
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX signals and fork")
 
+WORDS = ["ab", "ba", "bb"]
 PREAMBLE = """
 import os, signal, sys, threading, time
 import indelta as idl
@@ -40,6 +44,76 @@ def test_ctrl_c_stops_the_work_and_the_next_call_works(shape):
             print(idl.pdist(["ab", "b"], real))
     """)
     assert result.stdout == "[1.]\n"
+
+
+# Each is over at once on a small scale, and far outlasts the timeout on a large one.
+JOBS = {
+    "cdist": "idl.cdist(long, long, real)",
+    "align": "idl.align(long[:1], long[1:], real)",
+    "sweep": "idl.sweep(many, real.costs)",
+    "cluster": "idl.cluster(many, real, 2)",
+    "PAM": "idl.cluster(matrix, k=2, restarts=scale(1, 10**7))",
+    "discrepancy": "idl.discrepancy(matrix, groups=[0, 1] * 150, permutations=scale(1, 10**7))",
+    "assign": "idl.assign(many, many, real)",
+    "kneighbors": "idl.Index(many, real).kneighbors(many, 2)",
+    "radius": "idl.Index(many, real).pairs(1e4)",
+    "audit": "idl.audit(real, on=many)",
+    "pivot_loss": "idl.pivot_loss(many, real, radius=1e4, pivots=2)",
+    "correlate": "idl.correlate(flat, flat, method='spearman')",
+    "Exact": "evo.Exact(evo.GGI(1, 1, 0.9, 0.9), max_seconds=1e9).gaps(1, scale(2, 2000))",
+    "simulate_gaps": "evo.simulate_gaps(evo.HOMSTRAD, 1, replicates=scale(1, 10**8))",
+    "likelihood": "hmm.log_likelihood(dna, dna, 1)",
+    "Divergence": "idl.pdist([dna, dna[::-1]], evo.Divergence(hmm))",
+}
+
+
+@posix_only
+def test_ctrl_c_stops_every_long_computation():
+    # The small round does the imports, which the signal would otherwise land in.
+    result = run(f"""
+        import numpy as np
+        from indelta import evolution as evo
+        hmm = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.JC69())
+        matrix = idl.pdist(endless(300, 10), real)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for large in False, True:
+            scale = lambda *sizes: sizes[large]
+            many, long = endless(scale(9, 500), scale(9, 10_000)), endless(2, scale(9, 2_000_000))
+            dna, flat = "ACGT" * scale(2, 500_000), np.broadcast_to(1.0, scale(3, 499_999_500_000))
+            for name, job in {JOBS}.items():
+                job = compile(job, name, "eval")
+                try:
+                    if large:
+                        threading.Timer(0.15, os.kill, (os.getpid(), signal.SIGINT)).start()
+                    eval(job)
+                except KeyboardInterrupt:
+                    print(name, *idl.pdist(["ab", "b"], real), flush=True)
+    """)
+    assert result.stdout.splitlines() == [f"{name} 1.0" for name in JOBS]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **typo: idl.Costs(2, indel=1, **typo),
+        lambda **typo: idl.Costs.read("costs.csv", **typo),
+        lambda **typo: idl.Proximities.read("proximities.csv", **typo),
+        lambda **typo: idl.read("words.txt", **typo),
+        lambda **typo: idl.Sequences.from_text(WORDS, **typo),
+        lambda **typo: idl.Sequences.from_wide(idl.Sequences(WORDS).to_frame(), **typo),
+        lambda **typo: idl.OM(idl.Costs(2, indel=1), **typo),
+        lambda **typo: idl.DynamicHamming.fit(WORDS, **typo),
+        lambda **typo: idl.OMTransitions.fit(WORDS, idl.Costs(2, indel=1), origin_weight=1, **typo),
+        lambda **typo: idl.pdist(WORDS, idl.LCS(), **typo),
+        lambda **typo: idl.cluster(WORDS, idl.LCS(), 2, **typo),
+        lambda **typo: idl.sweep(WORDS, idl.Costs(2, indel=1), **typo),
+        lambda **typo: idl.audit(idl.LCS(), **typo),
+        lambda **typo: evo.simulate_gaps(evo.HOMSTRAD, 1, **typo),
+    ],
+)
+def test_a_misspelt_option_is_an_error(call):
+    with pytest.raises(TypeError, match="indle"):
+        call(indle=1)
 
 
 @posix_only
