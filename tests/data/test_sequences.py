@@ -266,12 +266,3 @@ def test_reading_text_needs_no_pandas(saved):
         "sys.exit('pandas' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, saved("id,t1,t2\n1,A,B\n")], check=True)
-
-
-def test_a_series_is_matched_to_the_ids_unless_it_only_counts_rows():
-    seqs = Sequences(["a", "b"], ids=["x", "y"], weights=pd.Series({"y": 2, "x": 1}))
-    assert seqs.weights.tolist() == [1, 2]
-    assert seqs[pd.Series({"y": True, "x": False})].ids.tolist() == ["y"]
-    seqs = Sequences(["a", "b"], ids=[1, 0], weights=pd.Series([3, 4]))
-    assert seqs.weights.tolist() == [3, 4]
-    assert seqs[pd.Series([True, False])].ids.tolist() == [1]

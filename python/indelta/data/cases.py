@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.data.encoded import Encoded, read_only
-from indelta.data.labels import listed, plain
+from indelta.data.labels import canonical, listed, plain
 
 
 def id_array(ids: Iterable[Hashable]) -> NDArray[Any]:
@@ -48,24 +48,83 @@ def checked_ids(ids: Iterable[Hashable], count: int) -> NDArray[Any]:
     return read_only(array)
 
 
-def in_order_of(ids: Iterable[Hashable], values: Any) -> Any:
-    """A Series or mapping in the order of `ids`, if those are its keys; else as it stands."""
-    keyed, ids = dict(values.items()), list(ids)
-    matches = len(keyed) == len(ids) and keyed.keys() == set(ids)
-    return [keyed[id] for id in ids] if matches else values
+def in_case_order(
+    values: Any, ids: NDArray[Any] | None, count: int, what: str, *, by_row: bool = True
+) -> Any:
+    """A Series or mapping matched to the cases by id; anything else as it stands.
 
-
-def by_id(ids: NDArray[Any] | None, values: Any) -> Any:
-    """The same, unless the keys are a Series' row numbers, which ids resemble only by chance."""
-    if ids is None or not hasattr(values, "items"):
+    Unless `by_row` forbids it, a Series goes by row if it only counts rows or the cases have no
+    ids. One that fits both ways, or neither, is refused.
+    """
+    if not hasattr(values, "items"):
         return values
-    index = getattr(values, "index", None)
-    if index is not None and index.name is None and set(index) == set(range(len(index))):
-        return values
-    return in_order_of(ids.tolist(), values)
+    is_series, rows = hasattr(values, "iloc"), np.arange(count)
+    keys, wanted = id_array(values.keys()), rows if ids is None else ids
+    if np.array_equal(keys, wanted):  # even if a resample repeats them
+        return values if is_series else list(values.values())
+    # These may be pandas' own row labels, which resemble ids only by chance.
+    unnamed = is_series and values.index.name is None and keys.dtype != object
+    counts_rows = unnamed and np.array_equal(keys, np.arange(len(keys)))
+    fits_rows = by_row and is_series and len(keys) == count and (ids is None or counts_rows)
+    try:
+        places = _places(keys.tolist(), wanted.tolist())
+    except KeyError as error:
+        if fits_rows:
+            return values
+        raise ValueError(
+            f"case {error.args[0]!r} has no {what}, as the index or keys must hold each id once"
+            + ("; to match by row, give a list or an array" if by_row else "")
+        ) from None
+    if unnamed and (fits_rows or len(keys) > len(set(places))):
+        raise ValueError(
+            f"the Series that gives each case its {what} could be meant both by id and by row; "
+            'give series.rename_axis("id")' + (" or series.to_numpy()" if by_row else "")
+        )
+    return values.iloc[places] if is_series else [*map([*values.values()].__getitem__, places)]
 
 
-def checked_weights(weights: Any, ids: NDArray[Any] | None, count: int) -> NDArray[np.float64]:
+def _places(keys: list[Hashable], ids: list[Hashable]) -> list[int]:
+    """Where each id stands among the keys. Failing an exact match, 1 and "1" are one id."""
+
+    def once(keys: Iterable[Hashable]) -> dict[Hashable, int | None]:
+        places: dict[Hashable, int | None] = {}
+        for place, key in enumerate(keys):
+            places[key] = None if key in places else place
+        return places
+
+    exact, as_read, places = once(keys), None, []
+    for id in ids:
+        if (place := exact.get(id)) is None:
+            as_read = as_read or once(map(canonical, keys))
+            if (place := as_read.get(canonical(id))) is None:
+                raise KeyError(id)
+        places.append(place)
+    return places
+
+
+def identified(
+    own: Any, ids: Any, weights: Any, count: int, *, may_repeat: bool = False
+) -> tuple[NDArray[Any] | None, NDArray[np.float64] | None]:
+    """The checked ids and weights of data that has its `own` ids, unless that is None."""
+    if own is None and hasattr(ids, "iloc"):
+        own = ids.index
+    if ids is None:
+        own = ids = own if own is None or may_repeat else checked_ids(own, count)
+    else:
+        if own is not None:
+            own = id_array(own)
+            ids = in_case_order(ids, own, count, "id") if hasattr(ids, "iloc") else ids
+        ids = checked_ids(ids, count)
+    if weights is None:
+        return ids, None
+    # Another column of the data's frame knows the cases by the ids that `ids` replaces.
+    by_own = own is not None and own is not ids and hasattr(weights, "items")
+    by_own = by_own and set(weights.keys()) == set(own) != set(ids)
+    weights = in_case_order(weights, own if by_own else ids, count, "weight")
+    return ids, _checked_weights(weights, ids, count)
+
+
+def _checked_weights(weights: Any, ids: NDArray[Any] | None, count: int) -> NDArray[np.float64]:
     try:
         array = np.array(weights, dtype=np.float64)
     except (TypeError, ValueError) as error:

@@ -34,7 +34,7 @@ class Sequences:
             wide pandas or Polars frame, or a mapping or Series from id to sequence.
         states: The alphabet, in order. By default, the states that occur, sorted.
         ids: A distinct id for each sequence. By default a frame's index, or the row numbers.
-        weights: A case weight for each sequence. A Series is matched by its index.
+        weights: A case weight for each sequence. A Series or mapping is matched by id.
         missing: What an empty cell (None or NaN) before or between states means: "error",
             "drop", "state" for a last state labelled None, or the name of a state to fill in.
         left: The same, for cells before the first state alone.
@@ -79,21 +79,17 @@ class Sequences:
 
             layout = Wide(states=states)
             (cells, own_ids, _), states = layout.parse(frame_table(data)), layout.declared
+            own_ids = _index_of(data) if own_ids is None else own_ids
         elif isinstance(data, Mapping):
             cells, own_ids = from_rows(list(data.values())), data.keys()
         else:
             cells = from_rows(data)
-            own_ids = getattr(data, "index", None) if hasattr(data, "iloc") else None
+            own_ids = _index_of(data)
 
         count = len(cells.encoded.offsets) - 1
-        if own_ids is not None and hasattr(weights, "items"):
-            weights = cases.in_order_of(own_ids, weights)
-        if ids is not None:
-            own_ids = cases.checked_ids(ids, count)
-            weights = cases.by_id(own_ids, weights)
-        elif own_ids is not None and not isinstance(data, Sequences):  # a resample repeats ids
-            own_ids = cases.checked_ids(own_ids, count)
-        weights = None if weights is None else cases.checked_weights(weights, own_ids, count)
+        if own_ids is not None or ids is not None or weights is not None:
+            resampled = isinstance(data, Sequences)
+            own_ids, weights = cases.identified(own_ids, ids, weights, count, may_repeat=resampled)
         cells = interpret(cells, states, Rules.of(missing, left, gaps, right), own_ids)
         self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, own_ids, weights))
 
@@ -157,11 +153,14 @@ class Sequences:
     def _from_frame(cls, frame: Any, layout: Layout) -> Self:
         from indelta.data.tables.frames import frame_table
 
-        return cls._from_table(frame_table(frame, layout.named().values()), layout)
+        return cls._from_table(
+            frame_table(frame, layout.named().values()), layout, _index_of(frame)
+        )
 
     @classmethod
-    def _from_table(cls, table: Table, layout: Layout) -> Self:
+    def _from_table(cls, table: Table, layout: Layout, index: Any = None) -> Self:
         cells, ids, weights = layout.parse(table)
+        ids = index if ids is None else ids
         return cls(cells, ids=ids, weights=weights, **layout.options())
 
     @classmethod
@@ -186,6 +185,11 @@ class Sequences:
     def ids(self) -> NDArray[Any]:
         """The id of each sequence: integers, or Python objects."""
         return read_only(np.arange(len(self))) if self._ids is None else self._ids
+
+    @property
+    def given_ids(self) -> NDArray[Any] | None:
+        """The ids, or None if the data came without any."""
+        return self._ids
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -221,7 +225,7 @@ class Sequences:
         else:
             picks = np.asarray(key)
             if picks.dtype == bool:
-                picks = np.asarray(cases.by_id(self._ids, key))
+                picks = np.asarray(cases.in_case_order(key, self._ids, len(self), "mask value"))
             if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):
                 raise TypeError(
                     "select sequences with a row number, a slice, a mask or row numbers"
@@ -332,6 +336,11 @@ class Sequences:
         ids = rows if self._ids is None else self._ids[rows]
         subset.__setstate__((self._encoded.take(rows), self._states, self._columns, ids, weights))
         return subset
+
+
+def _index_of(data: Any) -> Any:
+    """Even an index that only counts rows is what pandas would match a Series by."""
+    return data.index if hasattr(data, "iloc") else None
 
 
 def as_sequences(data: SequencesLike) -> Sequences:

@@ -73,7 +73,7 @@ def _split(seqs: Sequences, groups: Groups | None) -> Iterator[tuple[str, Rows]]
     if groups is None:
         yield "", np.arange(len(seqs))
         return
-    labels, names = grouping(groups, seqs.ids)
+    labels, names = grouping(groups, seqs)
     if len(names) > _MOST_PANELS:
         raise ValueError(f"{len(names):,} groups are too many to plot; the most is {_MOST_PANELS}")
     numbered = isinstance(groups, Clustering) and groups.names is None

@@ -126,14 +126,14 @@ def _ranks(seqs: Sequences, groups: Groups | None, sort: Any) -> NDArray[Any]:
     if sort is None:
         return np.arange(len(seqs))
     if not isinstance(sort, str):
-        return grouping(sort, seqs.ids, "value to sort by").labels
+        return grouping(sort, seqs, "value to sort by").labels
     if sort not in _SORTS:
         raise ValueError(f"sort must be {', '.join(_SORTS)}, None or a value for each case")
     order = _state_order(seqs, backwards=sort == "end")
     if sort == "medoid":
         if not isinstance(groups, Clustering):
             raise ValueError('sort="medoid" needs the result of cluster as the groups')
-        distances = grouping(column_of(groups, "distance"), seqs.ids).labels
+        distances = grouping(column_of(groups, "distance"), seqs).labels
         order = order[np.argsort(distances[order], kind="stable")]
     return np.argsort(order)
 

@@ -139,7 +139,7 @@ class _Given:
     def __init__(self, points: Points, groups: Groups | None, resources: Resources) -> None:
         if groups is None:
             raise TypeError("groups are needed: after the measure, or as groups= with a matrix")
-        labels, self.names = grouping(groups, points.cases.ids)
+        labels, self.names = grouping(groups, points.cases)
         self.cases = np.lexsort((points.cases.weights, labels, points.of_case))
         self.at, self.labels = points.of_case[self.cases], labels[self.cases]
         self.weights, self.resources = points.cases.weights[self.cases], resources

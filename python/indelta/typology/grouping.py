@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from indelta.data.cases import describe_case
+from indelta.data.cases import describe_case, in_case_order
 from indelta.data.labels import default_order, plain
-from indelta.typology.points import Rows
+from indelta.data.sequences import Sequences
+from indelta.typology.points import Cases, Rows
 from indelta.typology.results import Clustering, Clusterings
 
 if TYPE_CHECKING:
@@ -24,13 +25,13 @@ class Grouping(NamedTuple):
     names: tuple[Hashable, ...]
 
 
-def grouping(groups: Groups, ids: NDArray[Any], kind: str = "group") -> Grouping:
+def grouping(groups: Groups, cases: Sequences | Cases, kind: str = "group") -> Grouping:
     """The number of each case's group. Groups that carry ids are matched by id, others by row."""
     import pandas as pd
 
-    column = _by_case(groups, ids)
+    column = _by_case(groups, cases, kind)
     if (absent := column.isna().to_numpy()).any():
-        raise ValueError(f"{describe_case(ids, int(absent.argmax()))} has no {kind}")
+        raise ValueError(f"{describe_case(cases.ids, int(absent.argmax()))} has no {kind}")
     codes, found = pd.factorize(column)
     names = [plain(name) for name in found]
     ordered = isinstance(column.dtype, pd.CategoricalDtype)
@@ -46,7 +47,7 @@ def _rising(names: list[Any]) -> list[Hashable]:
         return default_order(names)
 
 
-def _by_case(groups: Any, ids: NDArray[Any]) -> pd.Series[Any]:
+def _by_case(groups: Any, cases: Sequences | Cases, kind: str) -> pd.Series[Any]:
     import pandas as pd
 
     if isinstance(groups, Clusterings):
@@ -55,46 +56,16 @@ def _by_case(groups: Any, ids: NDArray[Any]) -> pd.Series[Any]:
         groups = column_of(groups, "cluster")
     if isinstance(groups, str | pd.DataFrame) or not isinstance(groups, Iterable):
         raise TypeError(f"groups must hold one value for each case, not {type(groups).__name__}")
-    if isinstance(groups, Mapping):
-        return _aligned(pd.Series(dict(groups)).rename_axis("id"), ids)
-    if isinstance(groups, pd.Series):
-        return _aligned(groups, ids)
-    return _one_each(pd.Series(groups if hasattr(groups, "dtype") else list(groups)), ids)
-
-
-def _one_each(column: pd.Series[Any], ids: NDArray[Any]) -> pd.Series[Any]:
-    if len(column) != len(ids):
-        raise ValueError(f"there are {len(column):,} values for {len(ids):,} cases")
+    count = len(cases.ids)
+    groups = in_case_order(groups, cases.given_ids, count, kind)
+    column: pd.Series[Any] = pd.Series(groups if hasattr(groups, "dtype") else list(groups))
+    if len(column) != count:
+        raise ValueError(f"there are {len(column):,} values for {count:,} cases")
     return column
-
-
-def _aligned(column: pd.Series[Any], ids: NDArray[Any]) -> pd.Series[Any]:
-    import pandas as pd
-
-    index, rows = column.index, np.arange(len(ids))
-    if index.name is not None and np.array_equal(index, ids):  # even if a resample repeats them
-        return column
-    by_id = index.get_indexer(pd.Index(ids)) if index.is_unique else np.full(len(ids), -1)
-    has_ids = index.name is not None or not np.array_equal(index, np.arange(len(index)))
-    # Sequences that were given no ids go by their row numbers.
-    fits_by_row = len(column) == len(ids) and (not has_ids or np.array_equal(ids, rows))
-    if (by_id >= 0).all() and (has_ids or fits_by_row):
-        if fits_by_row and index.name is None and not np.array_equal(by_id, rows):
-            raise ValueError(
-                "this Series matches the cases both by id and by row, in different orders; "
-                'give series.rename_axis("id") or series.to_numpy()'
-            )
-        return column.iloc[by_id]
-    if fits_by_row or not has_ids:
-        return _one_each(column, ids)
-    raise ValueError(
-        f"the index must hold each id once, and fails for {describe_case(ids, int(by_id.argmin()))}"
-        "; to match by row, give a list or an array"
-    )
 
 
 def column_of(result: Clustering, name: str) -> pd.Series[Any] | NDArray[Any]:
     """A column of the membership table: by id, unless it is of a matrix that came without ids."""
     column, cases = result.to_frame()[name], result.cases
-    by_row = cases.sequences is None and np.array_equal(cases.ids, np.arange(len(column)))
+    by_row = cases.sequences is None and cases.given_ids is None
     return column.to_numpy() if by_row else column

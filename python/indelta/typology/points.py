@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from indelta import _native
-from indelta.data.cases import by_id, checked_ids, checked_weights, describe_case
+from indelta.data.cases import describe_case, identified
 from indelta.data.sequences import Sequences, SequencesLike, as_sequences
 from indelta.measures.base import Measure, require_measure
 from indelta.typology.options import Resources
@@ -32,6 +32,13 @@ class Cases(NamedTuple):
     weights: Floats
     sequences: Sequences | None = None
     measure: Measure | None = None
+
+    @property
+    def given_ids(self) -> NDArray[Any] | None:
+        """The ids, or None if they are only row numbers."""
+        if self.sequences is not None:
+            return self.sequences.given_ids
+        return None if np.array_equal(self.ids, np.arange(len(self.ids))) else self.ids
 
 
 class Points:
@@ -59,9 +66,9 @@ class Points:
             of_case = order = np.arange(len(self.cases.ids))
         else:
             require_measure(measure)
-            seqs = as_sequences(data)  # type: ignore[arg-type]
-            if weights is not None or ids is not None:
-                seqs = Sequences(seqs, ids=ids, weights=weights)
+            rows: Any = data
+            as_given = weights is None and ids is None
+            seqs = as_sequences(rows) if as_given else Sequences(rows, ids=ids, weights=weights)
             self.cases = Cases(seqs.ids, seqs.weights, seqs, measure)
             distinct, of_case = seqs.unique()
             order = _native.cluster.rows_by_length(*measure.alphabet.corpora(distinct))
@@ -111,10 +118,11 @@ def first_rows(groups: NDArray[np.integer[Any]], keys: NDArray[Any]) -> Rows:
 def _finished(
     data: Any, weights: ArrayLike | None, ids: Iterable[Hashable] | None
 ) -> tuple[NDArray[Any], Cases]:
+    own = None
     if hasattr(data, "iloc") and data.ndim == 2:
         if set(data.columns) == set(data.index):
             data = data.loc[:, data.index]
-        ids = data.index if ids is None else ids
+        own = data.index
     values = None if isinstance(data, Sequences) else _numbers(data)
     if values is None:
         raise TypeError("give a measure with the sequences, or else a matrix of distances")
@@ -128,13 +136,12 @@ def _finished(
         raise ValueError(
             f"without a measure the data must be a condensed or square matrix, not {values.shape}"
         )
-    names = np.arange(size) if ids is None else checked_ids(ids, size)
+    given, weighed = identified(own, ids, weights, size)
+    names = np.arange(size) if given is None else given
     if values.ndim == 2:
         _check_square(values, names)
     flat = np.ascontiguousarray(values, None if values.dtype in _NATIVE_TYPES else np.float64)
-    weights = by_id(None if ids is None else names, weights)
-    weighed = np.ones(size) if weights is None else checked_weights(weights, names, size)
-    return flat.reshape(-1), Cases(names, weighed)
+    return flat.reshape(-1), Cases(names, np.ones(size) if weighed is None else weighed)
 
 
 def _numbers(data: Any) -> NDArray[Any] | None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta._native import encode
-from indelta.data.cases import describe_case
+from indelta.data.cases import describe_case, in_case_order
 from indelta.data.cells import Cells
 from indelta.data.encoded import Encoded
 from indelta.data.labels import canonical
@@ -152,8 +152,10 @@ class Dated(Layout):
         if "origin" in columns:
             (column,) = columns["origin"]
         else:
-            given = {canonical(id): origin for id, origin in self.origin.items()}
-            column = Column.of("origin", [given.get(id) for id in records.ids.tolist()])
+            given = in_case_order(
+                self.origin, records.ids, len(records.ids), "origin", by_row=False
+            )
+            column = Column.of("origin", list(given))
         try:
             (found,) = times.read_times([column], self.decimal, self.dayfirst, self.date_format)
         except ValueError:
