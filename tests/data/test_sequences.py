@@ -266,3 +266,20 @@ def test_reading_text_needs_no_pandas(saved):
         "sys.exit('pandas' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, saved("id,t1,t2\n1,A,B\n")], check=True)
+
+
+def test_one_sequence_is_no_collection():
+    seqs = Sequences([["school", "work", "work"]])
+    for row in (seqs[0], seqs[0][:2], next(iter(seqs)), pickle.loads(pickle.dumps(seqs[0]))):
+        with pytest.raises(TypeError, match="not one sequence"):
+            Sequences(row)
+    assert list(Sequences([seqs[0]])) == [("school", "work", "work")]
+    assert len(Sequences(("school", "work"))) == 2
+
+
+def test_one_column_of_words_is_strings_or_a_step_as_the_caller_says():
+    frame = pd.DataFrame({"name": ["ann", "bo"]})
+    with pytest.raises(ValueError, match=r"frame\['name'\].*from_wide"):
+        Sequences(frame)
+    assert Sequences(frame["name"]).lengths.tolist() == [3, 2]
+    assert Sequences.from_wide(frame).lengths.tolist() == [1, 1]

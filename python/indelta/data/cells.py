@@ -28,12 +28,23 @@ class Cells(NamedTuple):
     """Words for a row and position, where the source has better ones than its columns."""
 
 
+class Row(tuple[Hashable, ...]):
+    """One sequence, which as a plain tuple of words would pass for a collection of strings."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        item = super().__getitem__(key)
+        return Row(item) if isinstance(key, slice) else item
+
+
 def from_rows(data: Any) -> Cells:
     """Strings, rows of hashable states, or a 2-D array."""
     if isinstance(data, np.ndarray) and data.ndim != 1:
         return _from_grid(data)
-    if isinstance(data, str | bytes):
-        raise TypeError("expected a collection of sequences, not one string; put it in a list")
+    if isinstance(data, (str, bytes, Row)):
+        one = "sequence" if isinstance(data, Row) else "string"
+        raise TypeError(f"expected a collection of sequences, not one {one}; put it in a list")
     if isinstance(data, Set) or not isinstance(data, Iterable):
         raise TypeError(f"expected an ordered collection of sequences, not {type(data).__name__}")
     rows = data if type(data) is list else data.tolist() if hasattr(data, "tolist") else list(data)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from indelta._native import encode
 from indelta.data import cases, notations
 from indelta.data.alphabet import Rules, declared_states, interpret
-from indelta.data.cells import Cells, from_rows
+from indelta.data.cells import Cells, Row, from_rows
 from indelta.data.encoded import Encoded, read_only
 from indelta.data.labels import listed
 
@@ -74,11 +74,13 @@ class Sequences:
             missing = "state" if missing == "error" else missing
             right = "state" if right is None else right
         elif hasattr(data, "columns"):
-            from indelta.data.layouts import Wide
+            from indelta.data.layouts import Wide, strays
             from indelta.data.tables.frames import frame_table
 
             layout = Wide(states=states)
             (cells, own_ids, _), states = layout.parse(frame_table(data)), layout.declared
+            if states is None:
+                strays.check_not_words(cells)
             own_ids = _index_of(data) if own_ids is None else own_ids
         elif isinstance(data, Mapping):
             cells, own_ids = from_rows(list(data.values())), data.keys()
@@ -329,7 +331,7 @@ class Sequences:
         return Encoded(codes[span], bounds, None if durations is None else durations[span])
 
     def _row(self, row: int) -> tuple[Hashable, ...]:
-        return tuple(map(self._states.__getitem__, self._slice(row).steps().codes.tolist()))
+        return Row(map(self._states.__getitem__, self._slice(row).steps().codes.tolist()))
 
     def _subset(self, rows: NDArray[np.int64], weights: NDArray[np.float64] | None) -> Self:
         subset = object.__new__(type(self))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indelta._native import encode
+from indelta.data.cells import Cells
 from indelta.data.labels import canonical, listed
 from indelta.data.tables.table import Column, Table
 
@@ -63,6 +64,16 @@ def check_all_are_states(
             f'the state columns, as in columns="{steps[0]}:{steps[-1]}", or give id= and weight='
             + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
         )
+
+
+def check_not_words(cells: Cells) -> None:
+    """Refuses a frame whose one column could hold a step, or a whole string, of each case."""
+    match cells.columns:
+        case [name] if any(isinstance(label, str) and len(label) > 1 for label in cells.labels):
+            raise ValueError(
+                f"the frame has only the column {name!r}; give frame[{name!r}] to compare its "
+                "strings by character, or Sequences.from_wide(frame) for sequences of one step"
+            )
 
 
 def check_marks(states: States) -> None:
