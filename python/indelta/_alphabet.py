@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 from indelta import _native
 from indelta.data import Sequences
@@ -41,7 +42,7 @@ class Alphabet:
             if symbol is None:
                 if not self.is_open and (place := seqs.locate(state)):
                     raise ValueError(self._complaint(state, place))
-                symbol = unlisted.setdefault(state, len(self.states) + len(unlisted))
+                symbol = unlisted.setdefault(_identity(state), len(self.states) + len(unlisted))
             symbols.append(symbol)
         return symbols
 
@@ -56,3 +57,11 @@ class Alphabet:
         if state is None:
             return f"the costs have no price for the missing state, in {place}; give Costs missing="
         return f"the costs lack the state {state!r}, in {place}; they have {listed(self.states)}"
+
+
+@lru_cache(maxsize=4096)
+def _identity(state: Hashable) -> Hashable:
+    """What tells unlisted states apart: 1 and "1" are one, but other text counts as it stands."""
+    if isinstance(state, tuple):
+        return tuple(map(_identity, state))
+    return number if isinstance(number := canonical(state), int | float) else state

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+import indelta as idl
 from indelta import Sequences, datasets
 from indelta.data import Encoded, as_sequences
 from indelta.data.labels import canonical
@@ -283,3 +284,15 @@ def test_one_column_of_words_is_strings_or_a_step_as_the_caller_says():
         Sequences(frame)
     assert Sequences(frame["name"]).lengths.tolist() == [3, 2]
     assert Sequences.from_wide(frame).lengths.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "measure", [idl.Levenshtein(), idl.Hamming(), idl.OMSpell(idl.Costs(2, indel=1))], ids=repr
+)
+def test_digits_are_one_state_however_they_are_written(measure):
+    rows = [[1, 1, 2], "112", ["1", "1.0", "2"], [1, "1", 2]]
+    assert not idl.pdist(rows, measure).any()
+    assert not idl.cdist(rows[:1], rows[1:], measure).any()
+    assert not idl.Index(rows[:1], measure).kneighbors(["112"], 1)[0].any()
+    assert measure(rows[0], "112") == 0
+    assert idl.pdist([[1], ["01"], [" "], ["\t"], ["\u212b"], ["\xc5"]], measure).all()
