@@ -88,6 +88,12 @@ class Layout(ABC):
         return {name: value for name in options if (value := getattr(self, name)) is not None}
 
     def _groups(self, header: Header) -> dict[str, list[int]]:
+        for option, name in self.named().items():
+            if not isinstance(name, Hashable):
+                raise TypeError(
+                    f"{option}= is the name of one column, not a {type(name).__name__}"
+                    + "; join the columns that identify a case into one" * (option == "id")
+                )
         return {option: [header.position(name)] for option, name in self.named().items()}
 
     def _load(

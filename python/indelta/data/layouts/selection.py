@@ -5,14 +5,24 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from indelta.data.labels import canonical, listed
+from indelta.data.layouts.chronology import shape, time_order
 
 
 class MissingColumnError(ValueError):
     pass
+
+
+class Sweep(NamedTuple):
+    """The columns that "rest", a pattern or a range takes in."""
+
+    positions: Collection[int]
+    series: str | None = None
+    """For a range, the shape of the names at its ends."""
 
 
 class Header:
@@ -39,20 +49,20 @@ class Header:
 
     def positions(self, columns: str | Iterable[Hashable], taken: Collection[int]) -> list[int]:
         """Of "rest", names, ranges FIRST:LAST and patterns with *, but never those `taken`."""
-        if isinstance(columns, str):
-            if columns == "rest":
-                return [position for position in self._order if position not in taken]
-            columns = [columns] if columns in self or self._range(columns) else columns.split(",")
+        if isinstance(columns, str) and columns == "rest":
+            return self._in_time_order(range(len(self.names)), taken)
         found: list[int] = []
-        for item in columns:
+        for item in self._items(columns):
             if item in self or not isinstance(item, str):
                 found.append(self.position(item))
                 if found[-1] in taken:
                     raise ValueError(
                         f"the column {item!r} cannot hold both states and ids or weights"
                     )
-            elif several := self._range(item) or self._matching(item):
-                found += [position for position in several if position not in taken]
+            elif ends := self._ends(item):
+                found += [position for position in self._range(*ends) if position not in taken]
+            elif matching := self._matching(item):
+                found += self._in_time_order(matching, taken)
             else:
                 raise self._missing(next((end for end in item.split(":") if end not in self), item))
         if len(set(found)) < len(found):
@@ -60,42 +70,61 @@ class Header:
             raise ValueError(f"columns= names {self.names[repeated]!r} twice")
         return found
 
-    def is_loose(self, columns: str | Iterable[Hashable]) -> bool:
-        """Whether `columns` is "rest" or one pattern, either of which may take in too much."""
+    def sweeps(self, columns: str | Iterable[Hashable]) -> Iterator[Sweep]:
+        """The parts of `columns` that take in columns without naming them."""
+        if isinstance(columns, str) and columns == "rest":
+            yield Sweep(range(len(self.names)))
+            return
+        for item in self._items(columns):
+            if not isinstance(item, str) or item in self:
+                continue
+            if not (ends := self._ends(item)):
+                yield Sweep(set(self._matching(item)))
+            elif (series := shape(self.names[ends[0]])) == shape(self.names[ends[1]]):
+                yield Sweep(set(self._range(*ends)), series)
+
+    def spelling(self, positions: list[int], taken: Collection[int]) -> str:
+        """A short value of `columns` that picks just these, for a message."""
+        names = [str(self.names[position]) for position in positions]
+        patterns = (re.sub(r"\d+", digits, names[0]) for digits in ("*", "[0-9]*"))
+        for text in (f"{names[0]}:{names[-1]}", *patterns):
+            with suppress(ValueError):
+                if self.positions(text, taken) == positions:
+                    return f'"{text}"'
+        return f"[{listed(names)}]"
+
+    def _items(self, columns: str | Iterable[Hashable]) -> Iterable[Hashable]:
         if not isinstance(columns, str):
-            return False
-        return columns == "rest" or (columns not in self and bool(self._matching(columns)))
+            return columns
+        return [columns] if columns in self or self._ends(columns) else columns.split(",")
 
-    @cached_property
-    def _order(self) -> list[int]:
-        """The positions in time order: a pivot that sorts names as text leaves t1, t10, t2."""
-        families: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        for position, name in enumerate(self.names):
-            if parts := re.fullmatch(r"(.*\D|)(0|[1-9][0-9]{0,8})", str(name)):
-                families[parts[1]].append((parts[2], position))
-        order = list(range(len(self.names)))
-        for family in families.values():
-            counted = sorted((int(digits), position) for digits, position in family)
-            unbroken = counted[-1][0] - counted[0][0] + 1 == len(family) > 2
-            if unbroken and family == sorted(family):
-                for (_, place), (_, position) in zip(family, counted, strict=True):
-                    order[place] = position
-        return order
+    def _in_time_order(self, positions: Iterable[int], taken: Collection[int]) -> list[int]:
+        free = [position for position in positions if position not in taken]
+        return [free[at] for at in time_order([self.names[position] for position in free])]
 
-    def _range(self, text: str) -> list[int] | None:
+    def _ends(self, text: str) -> tuple[int, int] | None:
         """Any colon may be the one that parts the ends, since times of day hold colons too."""
         for colon in (at for at, character in enumerate(text) if character == ":"):
             if text[:colon] in self and text[colon + 1 :] in self:
-                ends = text[:colon], text[colon + 1 :]
-                first, last = (self._order.index(self.position(end)) for end in ends)
-                between = self._order[min(first, last) : max(first, last) + 1]
-                return between if first <= last else between[::-1]
+                return self.position(text[:colon]), self.position(text[colon + 1 :])
         return None
+
+    def _range(self, first: int, last: int) -> list[int]:
+        shapes = list(map(shape, self.names))
+        spanned = set(shapes[min(first, last) : max(first, last) + 1])
+        members = [position for position, own in enumerate(shapes) if own in spanned]
+        order = list(range(len(shapes)))
+        timed = time_order([self.names[position] for position in members], directed=True)
+        for place, at in zip(members, timed, strict=True):
+            order[place] = members[at]
+        first, last = order.index(first), order.index(last)
+        between = order[min(first, last) : max(first, last) + 1]
+        return between if first <= last else between[::-1]
 
     def _matching(self, pattern: str) -> list[int]:
         pattern = pattern.strip().casefold()
-        names = [str(name).casefold() for name in self.names]
-        return [at for at in self._order if fnmatch.fnmatchcase(names[at], pattern)]
+        names = (str(name).casefold() for name in self.names)
+        return [at for at, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]
 
     def _missing(self, name: Hashable) -> MissingColumnError:
         import difflib

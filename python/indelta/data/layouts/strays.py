@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,8 @@ import numpy as np
 from indelta._native import encode
 from indelta.data.cells import Cells
 from indelta.data.labels import canonical, listed
-from indelta.data.tables.table import Column, Table
+from indelta.data.layouts.chronology import shape
+from indelta.data.tables.table import Column
 
 if TYPE_CHECKING:
     from indelta.data.layouts.layout import States
@@ -23,47 +24,68 @@ _ROWS_SAMPLED = 2000
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 
 
-def check_all_are_states(
-    names: Sequence[Hashable], states: States, table: Table, named: bool
-) -> None:
-    """Refuses columns that look like ids or covariates, and a header that looks like a case."""
-    if table.typed_in and not named and set(map(str, names)) <= set(map(str, states.labels)):
+def check_header(names: Sequence[Hashable], states: States) -> None:
+    """Refuses a header that looks like a case."""
+    if set(map(str, names)) <= set(map(str, states.labels)):
         raise ValueError(
             f"the first row, {listed(names)}, holds states; if it is a case, pass header=False"
         )
+
+
+def covariates(
+    names: Mapping[int, Hashable], states: States, series: str | None, declared: bool
+) -> list[int]:
+    """Those of these columns of `states` that look like ids or covariates.
+
+    `series` is the shape of the steps' names, where the ends of a range tell it. If the states
+    are `declared`, text that is no state is left for them to refuse.
+    """
+    shapes = {at: shape(name) for at, name in names.items()}
+    alike = Counter(shapes.values())
+    if not names or len(alike) == 1 < len(names):
+        return []
     sample = states.codes[:: max(len(states.codes) // _ROWS_SAMPLED, 1)]
-    seen = [
-        {states.labels[code] for code in np.unique(column).tolist()} - {None} for column in sample.T
-    ]
-    # Steps are mostly named alike: "t1" and "t12", or "Jul.93" and "Aug.93".
-    shapes = [re.sub(r"^[^\W\d]{3}(?=\W)|\d+", "#", str(name)) for name in names]
-    shape, alike = Counter(shapes).most_common(1)[0]
-    if len(names) == 1 and named:
-        return
-    if alike > 1:
-        usual = set().union(*(own for own, its in zip(seen, shapes, strict=True) if its == shape))
-        odd = [its != shape and bool(own - usual) for own, its in zip(seen, shapes, strict=True)]
-    else:
-        counts = Counter(state for own in seen for state in own)
-        texts = sum(any(isinstance(state, str) for state in own) for own in seen)
-        odd = [
-            str(name).casefold() in ("", "id")
-            or (texts > len(seen) / 2 and bool(own) and not any(isinstance(s, str) for s in own))
-            or (
-                len(sample) >= _ENOUGH_ROWS
-                and len(seen) > 2
-                and sum(counts[state] == 1 for state in own) > max(len(own) / 2, 1)
-            )
-            for name, own in zip(names, seen, strict=True)
-        ]
-    if any(odd):
-        suspects = [name for name, is_odd in zip(names, odd, strict=True) if is_odd]
-        steps = [name for name, is_odd in zip(names, odd, strict=True) if not is_odd] or names
-        raise ValueError(
-            f"{listed(suspects)} would be read as states, but look like ids or covariates; name "
-            f'the state columns, as in columns="{steps[0]}:{steps[-1]}", or give id= and weight='
-            + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
+    seen = {
+        at: {states.labels[code] for code in np.unique(sample[:, at]).tolist()} - {None}
+        for at in names
+    }
+    if series is None and max(alike.values()) == 1:
+        return [] if declared else _unlike_the_rest(names, seen, len(sample))
+    held: dict[str, set[Hashable]] = {own: set() for own in alike}
+    for at, own in shapes.items():
+        held[own] |= seen[at]
+    usual = series or max(alike, key=lambda own: (alike[own], -len(held[own])))
+    strangers = 0.5 if series else 0  # a range is more deliberate, so it takes more to doubt it
+
+    def is_odd(own: set[Hashable]) -> bool:
+        # Numbers that are also states prove nothing: sex is coded 1 and 2 as well.
+        foreign = not declared and len(own - held.get(usual, set())) > strangers * len(own)
+        return foreign or _are_numbers(own)
+
+    return [at for at, own in shapes.items() if own != usual and is_odd(seen[at])]
+
+
+def _unlike_the_rest(
+    names: Mapping[int, Hashable], seen: Mapping[int, set[Hashable]], rows: int
+) -> list[int]:
+    """Where no two names are alike, only the cells can tell."""
+    counts = Counter(state for own in seen.values() for state in own)
+    texts = sum(any(isinstance(state, str) for state in own) for own in seen.values())
+    return [
+        at
+        for at, own in seen.items()
+        if str(names[at]).casefold() in ("", "id")
+        or (texts > len(seen) / 2 and _are_numbers(own))
+        or (
+            rows >= _ENOUGH_ROWS
+            and len(seen) > 2
+            and sum(counts[state] == 1 for state in own) > max(len(own) / 2, 1)
         )
+    ]
+
+
+def _are_numbers(states: set[Hashable]) -> bool:
+    return bool(states) and not any(isinstance(state, str) for state in states)
 
 
 def check_not_words(cells: Cells) -> None:

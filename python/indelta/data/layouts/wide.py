@@ -49,6 +49,11 @@ class Wide(_RowPerCase):
     columns: str | Iterable[Hashable] = "rest"
 
     def __post_init__(self) -> None:
+        if not isinstance(self.columns, Iterable):
+            raise TypeError(
+                'columns is a range of names written "FIRST:LAST", a pattern, a list or "rest", '
+                f"not {self.columns!r}"
+            )
         if not isinstance(self.columns, str):
             object.__setattr__(self, "columns", list(self.columns))
 
@@ -73,17 +78,38 @@ class Wide(_RowPerCase):
             groups["margin"] = [0]  # where a note below the table would stand
         columns = self._load(table, groups)
         states = self._states(table, columns["columns"])
+        steps = groups["columns"]
         if "" in names:
-            names, states = _without_margins(names, states)
-        if self.declared is None and header.is_loose(self.columns):
-            named = bool(self.named()) or self.columns != "rest"
-            strays.check_all_are_states(names, states, table, named)
+            kept = _without_margins(names, states)
+            names, steps = [names[at] for at in kept], [steps[at] for at in kept]
+            states = states._replace(codes=states.codes.take(kept, axis=1))
+        if table.typed_in and self.declared is None and self.columns == "rest" and not self.named():
+            strays.check_header(names, states)
+        self._check_steps(table, header, steps, states)
         if self.declared is None and table.typed_in:
             strays.check_marks(states)
         for margin in columns.get("id", columns.get("margin", ())) if table.typed_in else ():
             strays.check_end_rows(margin, states)
         cells = Cells(Encoded.from_grid(states.codes), states.labels, states.order, tuple(names))
         return self._with_cases(cells, table, columns)
+
+    def _check_steps(self, table: Table, header: Header, steps: list[int], states: States) -> None:
+        """Refuses ids and covariates among the columns that the caller did not name one by one."""
+        for sweep in header.sweeps(self.columns):
+            swept = {
+                at: header.names[own] for at, own in enumerate(steps) if own in sweep.positions
+            }
+            if len(swept) == 1 and (self.named() or self.columns != "rest"):
+                continue
+            if odd := strays.covariates(swept, states, sweep.series, self.declared is not None):
+                others = [own for at, own in enumerate(steps) if at not in odd] or steps
+                taken = [header.position(name) for name in self.named().values()]
+                raise ValueError(
+                    f"{listed([swept[at] for at in odd])} would be read as states, but look like "
+                    "ids or covariates; name the state columns, as in "
+                    f"columns={header.spelling(others, taken)} or as a list, or give id= and weight="
+                    + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
+                )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,8 +152,7 @@ class Text(_RowPerCase):
         return Cells(cells.encoded._replace(codes=states.codes.ravel()), states.labels)
 
 
-def _without_margins(names: list[Hashable], states: States) -> tuple[list[Hashable], States]:
-    """Leaves out columns that have neither a name nor any content."""
+def _without_margins(names: list[Hashable], states: States) -> list[int]:
+    """The columns that have a name or any content."""
     filled = np.array([label is not None for label in states.labels], bool)
-    kept = [at for at, name in enumerate(names) if name != "" or filled[states.codes[:, at]].any()]
-    return [names[at] for at in kept], states._replace(codes=states.codes.take(kept, axis=1))
+    return [at for at, name in enumerate(names) if name != "" or filled[states.codes[:, at]].any()]

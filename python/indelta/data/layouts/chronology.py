@@ -1,0 +1,154 @@
+"""The time order of steps that have names: t2 before t10, and Dec.93 before Apr.94."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from indelta.data.labels import listed
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
+_MONTHS = {"mrz": 3, "mrt": 3, "maj": 5} | {
+    name[:length]: month
+    for names in _MONTH_NAMES
+    for month, name in enumerate(names.split(), 1)
+    for length in (3, 4, None)
+}
+_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
+_DIGITS = re.compile(r"\d{1,18}")
+_SHORT_DATE = re.compile(r"\D*(?!00?\D)\d\d?([./ -])(\d\d?\1)?\d\d")
+
+
+def shape(name: Hashable) -> str:
+    """What the steps of one series have in common: the name without its numbers and months."""
+    text = _WORD.sub(lambda word: "@" if word[0].lower() in _MONTHS else word[0], str(name))
+    return _NUMBER.sub("#", text).casefold()
+
+
+def time_order(names: Sequence[Hashable], *, directed: bool = False) -> list[int]:
+    """The positions of `names`, with each series that was sorted as text put back in order.
+
+    Names that leave doubt are refused. If the caller has `directed` the steps by naming the first
+    and the last, it does not matter whether their numbers count up or down.
+    """
+    series: dict[str, list[int]] = defaultdict(list)
+    for position, name in enumerate(names):
+        series[shape(name)].append(position)
+    order = list(range(len(names)))
+    for places in series.values():
+        texts = [str(names[place]) for place in places]
+        if len(set(map(str.casefold, texts))) == len(texts) > 1:
+            for place, at in zip(places, _series_order(texts, directed), strict=True):
+                order[place] = places[at]
+    return order
+
+
+def _series_order(texts: list[str], directed: bool) -> list[int]:
+    as_given = list(range(len(texts)))
+    as_text = texts in (sorted(texts), sorted(texts, key=str.casefold))
+    numbers = _numbers(texts)
+    if not as_text:
+        # Hours and weeks may wrap around once, and a series may run backwards.
+        if numbers is None or any(number % 1 for number in numbers):
+            return as_given
+        falls = sum(a > b for a, b in pairwise([*numbers, numbers[0]]))
+        if falls in (1, len(texts) - 1):
+            return as_given
+        orders = [_ranked(numbers)] if directed else []
+    else:
+        orders = [_ranked(keys) for keys in _readings(texts, numbers)]
+        if as_given in orders:
+            return as_given
+        if numbers is not None and not directed:
+            # t-12 may lie before t-6, and lag12 before lag6.
+            dashed = all(re.search(r".-\d", text) for text in texts)
+            falling = all(a > b for a, b in pairwise(numbers)) and min(numbers) >= 0
+            if dashed and falling:
+                return as_given
+            if falling or (dashed and min(numbers) > 1):
+                orders = []
+    if not orders or orders.count(orders[0]) < len(orders):
+        raise ValueError(
+            f"the steps {listed(texts)} seem not to be in time order; list them in order, "
+            "as columns= for wide data or as the categories of the time column"
+        )
+    return orders[0]
+
+
+def _ranked(keys: Sequence[Any]) -> list[int]:
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _numbers(texts: list[str]) -> list[float] | None:
+    """The one number in each name, if nothing else tells the names apart."""
+    found = [_NUMBER.findall(text) for text in texts]
+    if len(set(_months(texts))) > 1 or any(len(own) != 1 or own[0].count(".") > 1 for own in found):
+        return None
+    numbers = [float(own[0]) for own in found]
+    if all(re.search(r".-\d", text) for text in texts):
+        numbers = [-number for number in numbers]
+    return numbers if len(set(numbers)) == len(numbers) else None
+
+
+def _months(texts: list[str]) -> list[int]:
+    """The month that each text names, or 0."""
+    words = (_WORD.findall(text) for text in texts)
+    return [max((_MONTHS.get(word.lower(), 0) for word in own), default=0) for own in words]
+
+
+def _readings(texts: list[str], numbers: list[float] | None) -> list[Sequence[Any]]:
+    """For each way to read the names, keys that rise with time."""
+    digits = [_DIGITS.findall(text) for text in texts]
+    rows = [[int(field) for field in own] for own in digits]
+    months = _months(texts)
+    named = len(set(months)) > 1
+    if len(set(map(len, rows))) > 1:
+        return [numbers or rows]
+    fields: list[Sequence[int]] = list(zip(*rows, strict=True))
+    short = bool(fields) and all(len(own[-1]) == 2 for own in digits)
+    if short and (named or len(fields) == 1 or all(map(_SHORT_DATE.fullmatch, texts))):
+        fields[-1] = _across_2000(fields[-1])
+        if min(fields[-1]) > 31:
+            fields[-1] = [1900 + year for year in fields[-1]]
+    at = next((at for at, own in enumerate(fields) if min(own) > 1800 and max(own) < 2200), None)
+    if at is None:
+        return _without_year(months, fields) if named else [numbers or rows]
+    if len(fields) == 1 and numbers is not None and min(numbers) < 0:
+        return [numbers]
+    years = fields.pop(at)
+    ways = [[months, *fields]]
+    if at == len(fields) == 2 and not named:  # the day or the month may come first
+        ways = [way for way in (fields, fields[::-1]) if max(way[0]) <= 12] or ways
+    elif at == 0 and len(fields) == 1 and numbers is not None:  # 2001.25 and 2001.5
+        return [numbers]
+    return [list(zip(years, *way, strict=True)) for way in ways]
+
+
+def _across_2000(years: Sequence[int]) -> Sequence[int]:
+    """Two-digit numbers at both ends of their range, such as 98, 99, 00 and 01, are years."""
+    distinct = sorted(set(years))
+    gap, last = max(((b - a, a) for a, b in pairwise(distinct)), default=(0, 0))
+    wraps = gap > 50 and distinct[0] + 100 - distinct[-1] <= 5
+    return [year + 100 * (wraps and year <= last) for year in years]
+
+
+def _without_year(months: list[int], fields: list[Sequence[int]]) -> list[Sequence[Any]]:
+    """Months alone, or with a number that may be a day or a year, as in Apr.05."""
+    if len(fields) == 1 and len(months) > 2:
+        counts = [12 * year + month for year, month in zip(fields[0], months, strict=True)]
+        if len({b - a for a, b in pairwise(sorted(counts))}) == 1:
+            return [counts]
+    ahead = [(b - a) % 12 for a, b in pairwise(months)]
+    if max(ahead) > 6 or sum(ahead) >= 12:
+        return []
+    return [list(zip([(month - months[0]) % 12 for month in months], *fields, strict=True))]
