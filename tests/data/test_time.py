@@ -290,3 +290,85 @@ def test_times_that_would_lose_data_are_refused():
         spells("1,2001-01-15,2001-03,A")
     with pytest.raises(ValueError, match=r"no record falls in the window.*since the origin"):
         spells("1,2001,2005,A", origin="first", window=(2001, 2005))
+
+
+def test_missing_codes_in_times_are_empty_cells(saved):
+    with pytest.raises(ValueError, match="no time in column 'start'"):
+        spells("1,-9,10,a", na_values=[-9])
+    with pytest.raises(ValueError, match="no time in column 'time'"):
+        read(saved("id,time,state\n1,1,a\n1,-9,b\n"), **LONG, na_values=["-9"])
+    with pytest.raises(ValueError, match="without an end"):
+        spells("1,2001,9999,a", na_values=[9999])
+    assert spelled(spells("1,2001,9999,a", na_values=[9999], window=(2001, 2003))) == ["aaa"]
+    with pytest.raises(ValueError, match="has no origin"):
+        spells("1,2001,2002,a,-9", ",born", origin="born", na_values=[-9])
+    for code in ("-9", "unknown", "1900-01-01"):
+        options = {"na_values": [code], "window": (2001, 2001)}
+        assert spells(f"1,2001-01-01,{code},a", **options).lengths == [365]
+    table = frame("1,2001-01-01,1900-01-01,a", "id,start,end,state").astype({"end": "M8[s]"})
+    assert Sequences.from_spells(table, **SPELLS, **options).lengths == [365]
+
+
+def test_a_code_for_states_may_also_be_a_time():
+    assert spelled(long("a,8,1 | a,9,9 | a,10,2", na_values=[9], gaps="state")) == ["1*2"]
+    with pytest.raises(ValueError, match=r"na_values=\{'state'"):
+        long("a,8,9 | a,9,1", na_values=[9], left="state")
+    assert spelled(long("a,8,9 | a,9,1", na_values={"state": [9]}, left="state")) == ["*1"]
+    with pytest.raises(ValueError, match="not a mapping from 'status'"):
+        long("a,8,9", na_values={"status": [9]})
+
+
+def test_an_origin_after_all_records_needs_a_window_that_looks_back():
+    rows = "a,2001,2004,A,2005 | b,2001,2009,B,2005"
+    with pytest.raises(ValueError, match="origin of case 'a', 2005, lies after"):
+        spells(rows, ",event", origin="event")
+    assert spelled(spells(rows, ",event", origin="event", window=(-2, 0))) == ["AA", "BBB"]
+    assert spelled(spells(rows, ",event", origin={"a": 2000, "b": 2000}, window=(8, 9))) == [
+        "",
+        "BB",
+    ]
+
+
+def test_two_digit_years_never_land_in_the_wrong_century():
+    options = {"unit": "year", "date_format": "%d/%m/%y"}
+    rows = "1,15/01/85,14/01/90,a,15/01/{} | 2,15/01/90,14/01/95,a,15/01/{}"
+    for years in ((65, 66), (65, 70)):
+        for window in ((20, 24), (-1, 24)):
+            with pytest.raises(ValueError, match="four digits"):
+                spells(rows.format(*years), ",born", origin="born", window=window, **options)
+    seqs = spells(rows.format(69, 70), ",born", origin="born", window=(20, 24), **options)
+    assert spelled(seqs) == ["a", "aaaaa"]
+    with pytest.raises(ValueError, match="four digits"):
+        long("a,01/01/68,A | a,01/01/69,B", missing="drop", **options)
+    assert spelled(long("a,01/01/99,A | a,01/01/00,B", **options)) == ["AB"]
+
+
+def test_waves_with_names():
+    rows = "a,wave10,C | a,wave1,A | a,wave2,B"
+    with pytest.raises(ValueError, match='unit="observed"'):
+        long(rows)
+    assert spelled(long(rows, unit="observed")) == ["ABC"]
+    table = frame(rows, "id,time,state").astype({"time": "category"})
+    assert spelled(Sequences.from_long(table, **LONG)) == ["ABC"]
+    with pytest.raises(ValueError, match=r"neither a number nor a date$"):
+        long("a,before,A | a,after,B", unit="observed")
+
+
+def test_times_of_day_need_a_date_or_a_format():
+    clock = {"start": [datetime.time(8)], "end": [datetime.time(8, 3)]}
+    table = pd.DataFrame({"id": 1, **clock, "state": "A"})
+    with pytest.raises(ValueError, match=r'time of day.*date_format="%H:%M:%S"'):
+        Sequences.from_spells(table, **SPELLS)
+    seqs = Sequences.from_spells(table, **SPELLS, date_format="%H:%M:%S", unit="minute")
+    assert spelled(seqs) == ["AAA"]
+
+
+def test_waves_several_steps_apart_need_a_unit():
+    rows = "a,2000,A | a,2002,B | a,2004,C"
+    for missing in ("error", "state"):
+        with pytest.raises(ValueError, match=r"unit=2.*unit=1"):
+            long(rows, missing=missing)
+    assert spelled(long(rows, unit=2)) == spelled(long(rows, missing="drop")) == ["ABC"]
+    assert spelled(long(rows, unit=1, missing="state")) == ["A*B*C"]
+    with pytest.raises(ValueError, match=r'unit="observed".*unit="year"'):
+        long("a,2000-06-01,A | a,2002-06-01,B", missing="state")

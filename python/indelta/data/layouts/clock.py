@@ -50,6 +50,12 @@ class Unit:
             )
         return cls(7 if len(dates) > 1 and not np.any(np.diff(dates) % 7) else 1)
 
+    @property
+    def name(self) -> str:
+        """The word for a unit that `spacing` gives."""
+        sizes = _MONTHS if self.in_months else _DAYS
+        return next(name for name, size in sizes.items() if size == self.size)
+
     def period_start(self, dates: NDArray[np.float64]) -> NDArray[np.float64]:
         """When the calendar's own year, month, week (from Monday) or day began."""
         if self.in_months:

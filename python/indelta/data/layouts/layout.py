@@ -136,10 +136,23 @@ class Layout(ABC):
             raise ValueError(f'letter_case is "keep", "lower" or "upper", not {self.letter_case!r}')
         return _CASES[self.letter_case]
 
+    def _empty_codes(self, option: str) -> set[Hashable]:
+        """The `na_values` of the column that `option` names."""
+        codes = self.na_values
+        if isinstance(codes, Mapping):
+            names = {o: name for o, name in self.named().items() if o not in ("id", "weight")}
+            if "state" not in names or not set(codes) <= set(names.values()):
+                raise ValueError(
+                    "na_values is a list, or for long and spell data a mapping from the state, "
+                    f"time and origin columns to lists; not a mapping from {listed(list(codes))}"
+                )
+            codes = codes.get(names.get(option), ())
+        several = isinstance(codes, Iterable) and not isinstance(codes, str)
+        return set(map(canonical, codes if several else [codes]))
+
     def _labeller(self, table: Table) -> Callable[[Hashable], Hashable]:
         fold = self._fold
-        several = isinstance(self.na_values, Iterable) and not isinstance(self.na_values, str)
-        empty = set(map(canonical, self.na_values if several else [self.na_values]))
+        empty = self._empty_codes("state")
         if table.typed_in:
             empty |= MISSING_TEXTS.difference(self.declared or ())
         comma = self.decimal == "," or (self.decimal is None and table.decimal_comma)

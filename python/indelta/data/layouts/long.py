@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from indelta.data.alphabet import Rules
 from indelta.data.labels import canonical
 from indelta.data.layouts import times
+from indelta.data.layouts.chronology import shape, time_order
 from indelta.data.layouts.clock import Unit
 from indelta.data.layouts.layout import Parsed
-from indelta.data.layouts.records import NO_CASES, Dated
+from indelta.data.layouts.records import NO_CASES, Dated, Records
+from indelta.data.layouts.values import is_missing
 from indelta.data.tables.table import Column, Table
 
 
@@ -34,6 +38,8 @@ class Long(Dated):
             return NO_CASES
         records = self._records(columns["id"][0], column, starts, times.is_dated(found))
         unit = Unit() if waves else self._unit(found, column)
+        if self.unit is None and not waves:
+            self._check_spacing(records, unit)
         snap = self.unit is not None or unit.in_months
         axis = self._axis(records, columns, unit, calendar=True, inclusive=True, snap=snap)
         if axis.horizon < math.inf:
@@ -58,10 +64,8 @@ class Long(Dated):
         """The times, or their ranks and names where only their order is known or wanted."""
         try:
             (found,) = self._times(column)
-        except ValueError:
-            if not column.order:
-                raise
-            waves = tuple(map(canonical, column.order))
+        except ValueError as error:
+            waves = self._named_waves(column, error)
             ranks = {wave: rank for rank, wave in enumerate(waves)}
             found = np.array([ranks.get(canonical(own), np.nan) for own in column.values], float)
         else:
@@ -74,6 +78,44 @@ class Long(Dated):
         if self.window is not None or not self._origin_is(None, "first"):
             raise ValueError("window= and origin= need times, but these steps are only ranked")
         return found, waves
+
+    def _named_waves(self, column: Column, error: ValueError) -> tuple[Hashable, ...]:
+        """The order of categories, or of names like wave1. Anything else deserves `error`."""
+        names = [canonical(name) for name in column.order]
+        if not names:
+            if not isinstance(error, times.NotATimeError):
+                raise error
+            names = sorted(
+                {canonical(own) for own in column.values if not is_missing(own)}, key=str
+            )
+            shapes = set(map(shape, names))
+            if len(shapes) > 1 or not re.fullmatch(r"[^\W\d]+\W*#[^#@]*", shapes.pop()):
+                raise error
+            if self.unit != "observed":
+                raise ValueError(
+                    f"the times in column {column.name!r} are names, such as {names[0]!r}; "
+                    'unit="observed" makes a step of each, in the order of their numbers'
+                )
+        if names != sorted(names, key=str):
+            return tuple(names)
+        return tuple(names[at] for at in time_order(names, directed=True))
+
+    def _check_spacing(self, records: Records, unit: Unit) -> None:
+        """Refuses a default step so short that the same steps would be empty in every case."""
+        rules = Rules.of(self.missing, self.left, self.gaps, self.right)
+        closed_up = rules.gaps == "drop" and set(rules) <= {"drop", "error"}
+        if closed_up or len(records.starts) == len(records.ids):
+            return
+        distinct = np.unique(records.starts)
+        steps = np.rint(unit.between(distinct[0], distinct)).astype(np.int64)
+        if (apart := int(np.gcd.reduce(steps))) > 1:
+            step = f'"{unit.name}"' if records.dated else 1
+            wider = '"observed"' if records.dated else apart
+            first, second = (times.shown(time, records.dated) for time in distinct[:2])
+            raise ValueError(
+                f"no case has a row between times such as {first} and {second}; make a step of "
+                f"each wave with unit={wider}, or keep empty steps between them with unit={step}"
+            )
 
     def _unit(self, found: NDArray[Any], column: Column) -> Unit:
         if self.unit is not None:

@@ -95,6 +95,18 @@ class Dated(Layout):
     def _origin_is(self, *words: str | None) -> bool:
         return isinstance(self.origin, str | None) and self.origin in words
 
+    def _load(
+        self, table: Table, groups: dict[str, list[int]] | None = None
+    ) -> dict[str, list[Column]]:
+        columns = super()._load(table, groups)
+        for scale in ("time",), ("start", "end"), ("origin",):
+            codes = {option: self._empty_codes(option) for option in scale if option in columns}
+            if any(codes.values()) and not isinstance(self.na_values, Mapping):
+                codes = _beyond_the_times(codes, columns)
+            for option, own in codes.items():
+                columns[option] = [values.blanked(columns[option][0], own)]
+        return columns
+
     def _times(self, *columns: Column) -> list[NDArray[Any]]:
         """The values of the columns, not yet spread over their rows."""
         found = times.read_times(columns, self.decimal, self.dayfirst, self.date_format)
@@ -108,6 +120,11 @@ class Dated(Layout):
             case = describe_case(ids, int(cases[unknown.argmax()]))
             raise ValueError(
                 f"{case} has no time in column {column.name!r} (data row {unknown.argmax() + 1})"
+                + (
+                    f"; if a code is meant for states alone, give na_values={{{self.state!r}: [...]}}"
+                    if self._empty_codes("state") and not isinstance(self.na_values, Mapping)
+                    else ""
+                )
             )
         order, offsets = encode.order(cases, starts, len(ids))
         return Records(ids, order, offsets, cases[order], starts[order], dated)
@@ -158,7 +175,7 @@ class Dated(Layout):
             column = Column.of("origin", list(given))
         try:
             (found,) = times.read_times([column], self.decimal, self.dayfirst, self.date_format)
-        except ValueError:
+        except times.NotATimeError:
             if self.date_format is None:
                 raise
             (found,) = times.read_times([column], self.decimal, self.dayfirst, None)
@@ -176,6 +193,23 @@ class Dated(Layout):
             )
         return origins
 
+    def _check_origins(self, records: Records, axis: Axis, ends: Floats) -> None:
+        """Refuses an origin that would cut off all of a case, unless the window looks back."""
+        last = records.starts[records.offsets[1:] - 1]
+        late = (np.maximum.reduceat(ends, records.offsets[:-1]) + axis.first <= 0) & (
+            axis.origins > last
+        )
+        advice = "correct it, leave the case out, or look back from it with a negative window="
+        if "%y" in (self.date_format or "") and (far := axis.origins - last > 50 * 365).any():
+            late, advice = far, times.CENTURY_ADVICE
+        elif axis.first < 0 or not late.any():
+            return
+        case = int(late.argmax())
+        raise ValueError(
+            f"the origin of {describe_case(records.ids, case)}, "
+            f"{times.shown(axis.origins[case], records.dated)}, lies after all its records; {advice}"
+        )
+
     def _lay_out(
         self,
         table: Table,
@@ -186,6 +220,8 @@ class Dated(Layout):
         ends: Floats,
     ) -> Parsed:
         """Spells from records that cover the steps `starts` to `ends`."""
+        if not self._origin_is(None, "first", "calendar"):
+            self._check_origins(records, axis, ends)
         codes, labels, order = self._states(table, columns["state"])
         states = codes.ravel()[records.order].astype(np.uint32)
         ranks = np.arange(len(states)) * (-1 if self.overlaps == "first" else 1)
@@ -226,6 +262,20 @@ class Dated(Layout):
 
 
 NO_CASES = Parsed(Cells(Encoded(np.zeros(0, np.uint8), np.zeros(1, np.int64)).frozen(), ()))
+
+
+def _beyond_the_times(
+    codes: dict[str, set[Hashable]], columns: Mapping[str, list[Column]]
+) -> dict[str, set[Hashable]]:
+    """A code amid the real times, such as 9 among twelve waves, can only be meant for states."""
+    real = np.concatenate(
+        [values.plain_numbers(values.blanked(columns[key][0], own)) for key, own in codes.items()]
+    )
+    low, high = real.min(initial=math.inf), real.max(initial=-math.inf)
+    return {
+        key: {code for code in own if not (isinstance(code, int | float) and low < code < high)}
+        for key, own in codes.items()
+    }
 
 
 def _number(bound: Any, otherwise: float) -> float:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indelta.data.labels import canonical
+from indelta.data.layouts.chronology import shape
 from indelta.data.layouts.values import NotANumberError, is_missing, numbers
 from indelta.data.tables.table import Column
 
@@ -22,6 +23,12 @@ _PERIOD = re.compile(r"(\d{4})[- ]?([mq])(\d\d?)", re.IGNORECASE)
 _MONTH_FORMATS = ("%m/%Y", "%Y/%m", "%m-%Y", "%b %Y", "%B %Y", "%b-%Y", "%b%Y")
 # The decimals of dates that a file may hold as numbers, in which 2001.10 has become 2001.1.
 _DECIMALS: dict[str | None, int] = {"%Y.%m": 2, "%m.%Y": 4}
+_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
+CENTURY_ADVICE = "%y reads 00 to 68 as 2000 to 2068, so write the years with four digits"
+
+
+class NotATimeError(ValueError):
+    pass
 
 
 def is_dated(times: NDArray[Any]) -> bool:
@@ -62,11 +69,31 @@ def read_times(
             results[number], dates = dates[: len(own)], dates[len(own) :]
             unread = np.isnat(results[number]) & np.array([text is not None for text in own], bool)
             if unread.any():
-                raise ValueError(
-                    f"{columns[number].describe(int(unread.argmax()))} is not a number, nor a date "
-                    'like the others; name the format, as in date_format="%d/%m/%y"'
-                )
+                at = int(unread.argmax())
+                raise NotATimeError(f"{columns[number].describe(at)} {_fault(str(own[at]))}")
+        if "%y" in (date_format or ""):
+            _check_century(np.concatenate([results[number] for number in texts]))
     return [_simplest(results[number], column) for number, column in enumerate(columns)]
+
+
+def _fault(text: str) -> str:
+    if clock := _CLOCK.fullmatch(text):
+        return (
+            "is a time of day without a date; add the dates or, if no case runs past midnight, "
+            f'pass date_format="%H:%M{":%S" * bool(clock[1])}"'
+        )
+    if re.fullmatch(r"[^#@]*#?[^#@]*", shape(text)) and not re.search(r"\d\.\d|\d{4}", text):
+        return "is neither a number nor a date"
+    return (
+        'is not a number, nor a date like the others; name the format, as in date_format="%d/%m/%y"'
+    )
+
+
+def _check_century(dates: NDArray[Any]) -> None:
+    """Refuses two-digit years that would lie closer together had the century turned elsewhere."""
+    years = np.unique(dates[~np.isnat(dates)].astype("M8[Y]").astype(np.int64)) + 1970
+    if len(years) > 1 and np.diff(years).max() > years[0] + 100 - years[-1]:
+        raise ValueError(f"the dates would run from {years[0]} to {years[-1]}; {CENTURY_ADVICE}")
 
 
 def _text(value: Any, format: str | None) -> str | None:

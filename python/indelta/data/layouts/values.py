@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,40 @@ class NotANumberError(ValueError):
 
 def is_missing(value: Hashable) -> bool:
     return (label := canonical(value)) is None or label in MISSING_TEXTS
+
+
+def blanked(column: Column, codes: Set[Hashable]) -> Column:
+    """The column with an empty cell for each of these canonical `codes`."""
+    values = column.values
+    if not codes:
+        return column
+    if values.dtype.kind in "iuf":
+        empty = np.isin(values, [code for code in codes if isinstance(code, int | float)])
+        return replace(column, values=np.where(empty, np.nan, values)) if empty.any() else column
+    if values.dtype.kind == "M":
+        for code in codes:
+            with suppress(ValueError):
+                if not isinstance(code, int | float):
+                    values = np.where(
+                        values == np.datetime64(str(code)), np.datetime64("NaT"), values
+                    )
+    elif values.dtype == object:
+        texts = set(map(_as_written, codes))
+        values = objects([None if _as_written(own) in texts else own for own in values.tolist()])
+    return replace(column, values=values)
+
+
+def _as_written(value: Hashable) -> str:
+    return str(canonical(value)).removesuffix(" 00:00:00")
+
+
+def plain_numbers(column: Column) -> NDArray[np.float64]:
+    """Those of the column's values that are finite numbers as they stand."""
+    found = column.values
+    if found.dtype.kind not in "iuf":
+        labels = map(canonical, found.tolist() if found.dtype == object else ())
+        found = np.array([own for own in labels if isinstance(own, int | float)], np.float64)
+    return np.asarray(found[np.isfinite(found)], np.float64)
 
 
 def numbers(column: Column, decimal: str | None) -> NDArray[np.float64]:
