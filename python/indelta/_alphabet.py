@@ -38,7 +38,7 @@ class Alphabet:
         """The symbol of each of `seqs.states`. New states of an open alphabet join `unlisted`."""
         symbols = []
         for state in seqs.states:
-            symbol = self.find(state)
+            symbol = self.find(state) if self.states else None
             if symbol is None:
                 if not self.is_open and (place := seqs.locate(state)):
                     raise ValueError(self._complaint(state, place))
