@@ -56,6 +56,9 @@ def test_steps_sorted_as_text_are_read_in_time_order(names):
         "t-12 t-6 t0",
         "h22 h23 h0 h1",
         "Dec Jan",
+        "Fri Sat Sun",
+        "Mon1 Mon2 Tue1 Tue2",
+        "Sun1 Mon1 Sun2 Mon2",
         "Sep Oct Jan",
         "Apr29 Apr30 May01",
         "m1y1 m2y1 m1y2 m2y2",
@@ -69,7 +72,14 @@ def test_steps_in_an_order_of_their_own_keep_it(names):
 
 @pytest.mark.parametrize(
     "names",
-    ["m12 m6", "t-12 t-3 t-6", "t1 t3 t2 t4", "Apr Aug Dec Feb", "1/2/2001 1/2/2002 2/1/2001"],
+    [
+        "m12 m6",
+        "t-12 t-3 t-6",
+        "t1 t3 t2 t4",
+        "Apr Aug Dec Feb",
+        "Fri Mon Sat",
+        "1/2/2001 1/2/2002 2/1/2001",
+    ],
 )
 def test_steps_whose_order_is_in_doubt(names):
     with pytest.raises(ValueError, match=r"time order.*columns="):

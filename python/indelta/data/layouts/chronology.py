@@ -23,6 +23,14 @@ _MONTHS = {"mrz": 3, "mrt": 3, "maj": 5} | {
     for month, name in enumerate(names.split(), 1)
     for length in (3, 4, None)
 }
+_WEEKDAYS = {
+    name[:length]: day
+    for day, name in enumerate(
+        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"], 1
+    )
+    for length in (3, 4, 5, None)
+}
+_DATE_WORDS = _MONTHS.keys() | _WEEKDAYS.keys()
 _WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
 _DIGITS = re.compile(r"\d{1,18}")
@@ -30,8 +38,8 @@ _SHORT_DATE = re.compile(r"\D*(?!00?\D)\d\d?([./ -])(\d\d?\1)?\d\d")
 
 
 def shape(name: Hashable) -> str:
-    """What the steps of one series have in common: the name without its numbers and months."""
-    text = _WORD.sub(lambda word: "@" if word[0].lower() in _MONTHS else word[0], str(name))
+    """What the steps of one series have in common: the name without its numbers and dates."""
+    text = _WORD.sub(lambda word: "@" if word[0].lower() in _DATE_WORDS else word[0], str(name))
     return _NUMBER.sub("#", text).casefold()
 
 
@@ -71,7 +79,7 @@ def _series_order(texts: list[str], directed: bool) -> list[int]:
             return as_given
         if numbers is not None and not directed:
             # t-12 may lie before t-6, and lag12 before lag6.
-            dashed = all(re.search(r".-\d", text) for text in texts)
+            dashed = _are_dashed(texts)
             falling = all(a > b for a, b in pairwise(numbers)) and min(numbers) >= 0
             if dashed and falling:
                 return as_given
@@ -92,26 +100,37 @@ def _ranked(keys: Sequence[Any]) -> list[int]:
 def _numbers(texts: list[str]) -> list[float] | None:
     """The one number in each name, if nothing else tells the names apart."""
     found = [_NUMBER.findall(text) for text in texts]
-    if len(set(_months(texts))) > 1 or any(len(own) != 1 or own[0].count(".") > 1 for own in found):
+    if len(set(_named(texts, _MONTHS))) > 1 or any(
+        len(own) != 1 or own[0].count(".") > 1 for own in found
+    ):
         return None
     numbers = [float(own[0]) for own in found]
-    if all(re.search(r".-\d", text) for text in texts):
+    if _are_dashed(texts):
         numbers = [-number for number in numbers]
     return numbers if len(set(numbers)) == len(numbers) else None
 
 
-def _months(texts: list[str]) -> list[int]:
-    """The month that each text names, or 0."""
+def _are_dashed(texts: list[str]) -> bool:
+    """Whether every number follows a hyphen, which then need not be a minus sign."""
+    return all(re.search(r".-\d", text) for text in texts)
+
+
+def _named(texts: list[str], meanings: dict[str, int]) -> list[int]:
+    """The month or weekday that each text names, or 0."""
     words = (_WORD.findall(text) for text in texts)
-    return [max((_MONTHS.get(word.lower(), 0) for word in own), default=0) for own in words]
+    return [max((meanings.get(word.lower(), 0) for word in own), default=0) for own in words]
 
 
 def _readings(texts: list[str], numbers: list[float] | None) -> list[Sequence[Any]]:
     """For each way to read the names, keys that rise with time."""
     digits = [_DIGITS.findall(text) for text in texts]
     rows = [[int(field) for field in own] for own in digits]
-    months = _months(texts)
+    months, days = _named(texts, _MONTHS), _named(texts, _WEEKDAYS)
+    if days != sorted(days):  # a week may begin on any day
+        return []
     named = len(set(months)) > 1
+    if len(set(days)) > 1:
+        return [list(zip(days, months, rows, strict=True))]
     if len(set(map(len, rows))) > 1:
         return [numbers or rows]
     fields: list[Sequence[int]] = list(zip(*rows, strict=True))
@@ -149,6 +168,7 @@ def _without_year(months: list[int], fields: list[Sequence[int]]) -> list[Sequen
         if len({b - a for a, b in pairwise(sorted(counts))}) == 1:
             return [counts]
     ahead = [(b - a) % 12 for a, b in pairwise(months)]
-    if max(ahead) > 6 or sum(ahead) >= 12:
+    runs_into_next_year = max(ahead) <= 3 and sum(ahead) < 12
+    if months != sorted(months) and not runs_into_next_year:
         return []
     return [list(zip([(month - months[0]) % 12 for month in months], *fields, strict=True))]
