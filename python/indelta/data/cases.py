@@ -83,7 +83,7 @@ def in_case_order(
     return values.iloc[places] if is_series else [*map([*values.values()].__getitem__, places)]
 
 
-def _places(keys: list[Hashable], ids: list[Hashable]) -> list[int]:
+def _places(keys: Sequence[Hashable], ids: Sequence[Hashable]) -> list[int]:
     """Where each id stands among the keys. Failing an exact match, 1 and "1" are one id."""
 
     def once(keys: Iterable[Hashable]) -> dict[Hashable, int | None]:

@@ -155,9 +155,9 @@ class Sequences:
     def _from_frame(cls, frame: Any, layout: Layout) -> Self:
         from indelta.data.tables.frames import frame_table
 
-        return cls._from_table(
-            frame_table(frame, layout.named().values()), layout, _index_of(frame)
-        )
+        table = frame_table(frame, layout.named().values())
+        index = _index_of(frame)  # a named one may have become a column
+        return cls._from_table(table, layout, None if index is None or any(index.names) else index)
 
     @classmethod
     def _from_table(cls, table: Table, layout: Layout, index: Any = None) -> Self:

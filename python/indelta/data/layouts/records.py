@@ -118,13 +118,11 @@ class Dated(Layout):
         ids, cases = values.cases(id)
         if (unknown := np.isnan(starts)).any():
             case = describe_case(ids, int(cases[unknown.argmax()]))
+            coded = self._empty_codes("state") and not isinstance(self.na_values, Mapping)
+            hint = f"; if a code is for states alone, give na_values={{{self.state!r}: [...]}}"
             raise ValueError(
                 f"{case} has no time in column {column.name!r} (data row {unknown.argmax() + 1})"
-                + (
-                    f"; if a code is meant for states alone, give na_values={{{self.state!r}: [...]}}"
-                    if self._empty_codes("state") and not isinstance(self.na_values, Mapping)
-                    else ""
-                )
+                + hint * bool(coded)
             )
         order, offsets = encode.order(cases, starts, len(ids))
         return Records(ids, order, offsets, cases[order], starts[order], dated)
@@ -205,10 +203,9 @@ class Dated(Layout):
         elif axis.first < 0 or not late.any():
             return
         case = int(late.argmax())
-        raise ValueError(
-            f"the origin of {describe_case(records.ids, case)}, "
-            f"{times.shown(axis.origins[case], records.dated)}, lies after all its records; {advice}"
-        )
+        name = describe_case(records.ids, case)
+        origin = times.shown(axis.origins[case], records.dated)
+        raise ValueError(f"the origin of {name}, {origin}, lies after all its records; {advice}")
 
     def _lay_out(
         self,

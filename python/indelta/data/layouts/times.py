@@ -82,7 +82,7 @@ def _fault(text: str) -> str:
             "is a time of day without a date; add the dates or, if no case runs past midnight, "
             f'pass date_format="%H:%M{":%S" * bool(clock[1])}"'
         )
-    if re.fullmatch(r"[^#@]*#?[^#@]*", shape(text)) and not re.search(r"\d\.\d|\d{4}", text):
+    if not re.search(r"\d\D+\d|\d{4}", text) and "@" not in shape(text):  # too little for a date
         return "is neither a number nor a date"
     return (
         'is not a number, nor a date like the others; name the format, as in date_format="%d/%m/%y"'
