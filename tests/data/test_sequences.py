@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+import indelta as idl
 from indelta import Sequences, datasets
 from indelta.data import Encoded, as_sequences
 from indelta.data.labels import canonical
@@ -268,10 +269,30 @@ def test_reading_text_needs_no_pandas(saved):
     subprocess.run([sys.executable, "-c", code, saved("id,t1,t2\n1,A,B\n")], check=True)
 
 
-def test_a_series_is_matched_to_the_ids_unless_it_only_counts_rows():
-    seqs = Sequences(["a", "b"], ids=["x", "y"], weights=pd.Series({"y": 2, "x": 1}))
-    assert seqs.weights.tolist() == [1, 2]
-    assert seqs[pd.Series({"y": True, "x": False})].ids.tolist() == ["y"]
-    seqs = Sequences(["a", "b"], ids=[1, 0], weights=pd.Series([3, 4]))
-    assert seqs.weights.tolist() == [3, 4]
-    assert seqs[pd.Series([True, False])].ids.tolist() == [1]
+def test_one_sequence_is_no_collection():
+    seqs = Sequences([["school", "work", "work"]])
+    for row in (seqs[0], seqs[0][:2], next(iter(seqs)), pickle.loads(pickle.dumps(seqs[0]))):
+        with pytest.raises(TypeError, match="not one sequence"):
+            Sequences(row)
+    assert list(Sequences([seqs[0]])) == [("school", "work", "work")]
+    assert len(Sequences(("school", "work"))) == 2
+
+
+def test_one_column_of_words_is_strings_or_a_step_as_the_caller_says():
+    frame = pd.DataFrame({"name": ["ann", "bo"]})
+    with pytest.raises(ValueError, match=r"frame\['name'\].*from_wide"):
+        Sequences(frame)
+    assert Sequences(frame["name"]).lengths.tolist() == [3, 2]
+    assert Sequences.from_wide(frame).lengths.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "measure", [idl.Levenshtein(), idl.Hamming(), idl.OMSpell(idl.Costs(2, indel=1))], ids=repr
+)
+def test_digits_are_one_state_however_they_are_written(measure):
+    rows = [[1, 1, 2], "112", ["1", "1.0", "2"], [1, "1", 2]]
+    assert not idl.pdist(rows, measure).any()
+    assert not idl.cdist(rows[:1], rows[1:], measure).any()
+    assert not idl.Index(rows[:1], measure).kneighbors(["112"], 1)[0].any()
+    assert measure(rows[0], "112") == 0
+    assert idl.pdist([[1], ["01"], [" "], ["\t"], ["\u212b"], ["\xc5"]], measure).all()

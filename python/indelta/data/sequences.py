@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from indelta._native import encode
 from indelta.data import cases, notations
 from indelta.data.alphabet import Rules, declared_states, interpret
-from indelta.data.cells import Cells, from_rows
+from indelta.data.cells import Cells, Row, from_rows
 from indelta.data.encoded import Encoded, read_only
 from indelta.data.labels import listed
 
@@ -34,7 +34,7 @@ class Sequences:
             wide pandas or Polars frame, or a mapping or Series from id to sequence.
         states: The alphabet, in order. By default, the states that occur, sorted.
         ids: A distinct id for each sequence. By default a frame's index, or the row numbers.
-        weights: A case weight for each sequence. A Series is matched by its index.
+        weights: A case weight for each sequence. A Series or mapping is matched by id.
         missing: What an empty cell (None or NaN) before or between states means: "error",
             "drop", "state" for a last state labelled None, or the name of a state to fill in.
         left: The same, for cells before the first state alone.
@@ -74,26 +74,24 @@ class Sequences:
             missing = "state" if missing == "error" else missing
             right = "state" if right is None else right
         elif hasattr(data, "columns"):
-            from indelta.data.layouts import Wide
+            from indelta.data.layouts import Wide, strays
             from indelta.data.tables.frames import frame_table
 
             layout = Wide(states=states)
             (cells, own_ids, _), states = layout.parse(frame_table(data)), layout.declared
+            if states is None:
+                strays.check_not_words(cells)
+            own_ids = _index_of(data) if own_ids is None else own_ids
         elif isinstance(data, Mapping):
             cells, own_ids = from_rows(list(data.values())), data.keys()
         else:
             cells = from_rows(data)
-            own_ids = getattr(data, "index", None) if hasattr(data, "iloc") else None
+            own_ids = _index_of(data)
 
         count = len(cells.encoded.offsets) - 1
-        if own_ids is not None and hasattr(weights, "items"):
-            weights = cases.in_order_of(own_ids, weights)
-        if ids is not None:
-            own_ids = cases.checked_ids(ids, count)
-            weights = cases.by_id(own_ids, weights)
-        elif own_ids is not None and not isinstance(data, Sequences):  # a resample repeats ids
-            own_ids = cases.checked_ids(own_ids, count)
-        weights = None if weights is None else cases.checked_weights(weights, own_ids, count)
+        if own_ids is not None or ids is not None or weights is not None:
+            resampled = isinstance(data, Sequences)
+            own_ids, weights = cases.identified(own_ids, ids, weights, count, may_repeat=resampled)
         cells = interpret(cells, states, Rules.of(missing, left, gaps, right), own_ids)
         self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, own_ids, weights))
 
@@ -157,11 +155,14 @@ class Sequences:
     def _from_frame(cls, frame: Any, layout: Layout) -> Self:
         from indelta.data.tables.frames import frame_table
 
-        return cls._from_table(frame_table(frame, layout.named().values()), layout)
+        table = frame_table(frame, layout.named().values())
+        index = _index_of(frame)  # a named one may have become a column
+        return cls._from_table(table, layout, None if index is None or any(index.names) else index)
 
     @classmethod
-    def _from_table(cls, table: Table, layout: Layout) -> Self:
+    def _from_table(cls, table: Table, layout: Layout, index: Any = None) -> Self:
         cells, ids, weights = layout.parse(table)
+        ids = index if ids is None else ids
         return cls(cells, ids=ids, weights=weights, **layout.options())
 
     @classmethod
@@ -186,6 +187,11 @@ class Sequences:
     def ids(self) -> NDArray[Any]:
         """The id of each sequence: integers, or Python objects."""
         return read_only(np.arange(len(self))) if self._ids is None else self._ids
+
+    @property
+    def given_ids(self) -> NDArray[Any] | None:
+        """The ids, or None if the data came without any."""
+        return self._ids
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -221,7 +227,7 @@ class Sequences:
         else:
             picks = np.asarray(key)
             if picks.dtype == bool:
-                picks = np.asarray(cases.by_id(self._ids, key))
+                picks = np.asarray(cases.in_case_order(key, self._ids, len(self), "mask value"))
             if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):
                 raise TypeError(
                     "select sequences with a row number, a slice, a mask or row numbers"
@@ -325,13 +331,18 @@ class Sequences:
         return Encoded(codes[span], bounds, None if durations is None else durations[span])
 
     def _row(self, row: int) -> tuple[Hashable, ...]:
-        return tuple(map(self._states.__getitem__, self._slice(row).steps().codes.tolist()))
+        return Row(map(self._states.__getitem__, self._slice(row).steps().codes.tolist()))
 
     def _subset(self, rows: NDArray[np.int64], weights: NDArray[np.float64] | None) -> Self:
         subset = object.__new__(type(self))
         ids = rows if self._ids is None else self._ids[rows]
         subset.__setstate__((self._encoded.take(rows), self._states, self._columns, ids, weights))
         return subset
+
+
+def _index_of(data: Any) -> Any:
+    """Even an index that only counts rows is what pandas would match a Series by."""
+    return data.index if hasattr(data, "iloc") else None
 
 
 def as_sequences(data: SequencesLike) -> Sequences:
