@@ -42,7 +42,7 @@ class Alphabet:
             if symbol is None:
                 if not self.is_open and (place := seqs.locate(state)):
                     raise ValueError(self._complaint(state, place))
-                symbol = unlisted.setdefault(_identity(state), len(self.states) + len(unlisted))
+                symbol = unlisted.setdefault(identity(state), len(self.states) + len(unlisted))
             symbols.append(symbol)
         return symbols
 
@@ -60,8 +60,8 @@ class Alphabet:
 
 
 @lru_cache(maxsize=4096)
-def _identity(state: Hashable) -> Hashable:
-    """What tells unlisted states apart: 1 and "1" are one, but other text counts as it stands."""
+def identity(state: Hashable) -> Hashable:
+    """What tells unlisted states apart: 1 and "1" are one, but "1.0" is a word of its own."""
     if isinstance(state, tuple):
-        return tuple(map(_identity, state))
-    return number if isinstance(number := canonical(state), int | float) else state
+        return tuple(map(identity, state))
+    return number if str(number := canonical(state)) == state else state

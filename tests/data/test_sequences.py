@@ -290,7 +290,8 @@ def test_one_column_of_words_is_strings_or_a_step_as_the_caller_says():
     "measure", [idl.Levenshtein(), idl.Hamming(), idl.OMSpell(idl.Costs(2, indel=1))], ids=repr
 )
 def test_digits_are_one_state_however_they_are_written(measure):
-    rows = [[1, 1, 2], "112", ["1", "1.0", "2"], [1, "1", 2]]
+    rows = [[1, 1, 2], "112", ["1", 1.0, "2"], [1, "1", 2]]
+    assert idl.Levenshtein()(["version", "1.0"], ["version", "1"]) == 1
     assert not idl.pdist(rows, measure).any()
     assert not idl.cdist(rows[:1], rows[1:], measure).any()
     assert not idl.Index(rows[:1], measure).kneighbors(["112"], 1)[0].any()

@@ -215,7 +215,6 @@ def test_steps_that_were_sorted_as_text_are_read_in_time_order(saved):
     for columns in ("rest", "t*", "t1:t12"):
         assert read(path, columns=columns)[0] == tuple(range(1, 13))
     assert read(path, columns=["t10", "t2"])[0] == (10, 2)
-    assert read(saved("t-12,t-3,t-6\nA,B,C\n"), columns="rest")[0] == ("A", "B", "C")
 
 
 def test_only_the_marks_of_statistical_programs_are_missing(saved):

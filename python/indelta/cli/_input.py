@@ -43,7 +43,7 @@ class Input:
     right: str | None = None
     """The same, after the last state; by default the sequence ends there."""
     na_values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """More values that mean an empty cell, with commas between."""
+    """More values that mean an empty cell, with commas between; COLUMN=VALUE for one column."""
     letter_case: Literal["keep", "lower", "upper"] | None = None
     """What becomes of states that differ only in case."""
     value_labels: bool | None = None
@@ -108,7 +108,17 @@ class Input:
     def _read_one(self, path: Path) -> Sequences:
         options = asdict(self)
         del options["channel"]
-        for name in ("states", "na_values"):
-            if options[name] is not None:
-                options[name] = options[name].split(",")
+        if self.states is not None:
+            options["states"] = self.states.split(",")
+        if self.na_values is not None:
+            options["na_values"] = _empty_values(self.na_values.split(","))
         return read(path, **options)
+
+
+def _empty_values(entries: list[str]) -> list[str] | dict[str, list[str]]:
+    by_column: dict[str, list[str]] = {}
+    for column, _, value in (entry.rpartition("=") for entry in entries):
+        by_column.setdefault(column, []).append(value)
+    if "" in by_column and len(by_column) > 1:
+        raise ValueError("--na-values must name a column for every value, or for none")
+    return entries if "" in by_column else by_column

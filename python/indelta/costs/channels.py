@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from indelta._alphabet import identity
 from indelta.costs.model import ByClass, Costs
 from indelta.costs.tables import checked_cost, checked_states
 from indelta.data.channels import channel_entries
@@ -23,7 +24,7 @@ def over(costs: Costs, states: Sequence[Hashable]) -> ByClass:
         if (symbol := costs.alphabet.find(state)) is None:
             if not is_open:
                 raise ValueError(f"the costs lack the state {state!r}; they have {listed(own)}")
-            symbol = unlisted.setdefault(state, len(own) + len(unlisted))
+            symbol = unlisted.setdefault(identity(state), len(own) + len(unlisted))
         symbols.append(symbol)
     classes = np.minimum(symbols, len(own))
     table = np.where(np.equal.outer(symbols, symbols), 0, table[np.ix_(classes, classes)])

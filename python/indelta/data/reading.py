@@ -48,7 +48,7 @@ def read(
     left: Hashable = None,
     gaps: Hashable = None,
     right: Hashable = None,
-    na_values: Iterable[Hashable] | None = None,
+    na_values: Iterable[Hashable] | Mapping[Any, Iterable[Hashable]] | None = None,
     letter_case: str | None = None,
     value_labels: bool | None = None,
     duplicates: str | None = None,
@@ -95,7 +95,8 @@ def read(
         left: The same, before the first state alone.
         gaps: The same, between states alone.
         right: The same, after the last state. By default the sequence ends there.
-        na_values: More values that mean an empty cell, such as -99.
+        na_values: More values that mean an empty cell, such as -99. For long data and spells,
+            also a mapping from a column to its own.
         letter_case: "lower" or "upper" merges states that differ only in case; "keep" does not.
         value_labels: False reads the codes of a labelled column in place of its labels.
         duplicates: Which row of wide data a repeated id keeps: "first" or "last".

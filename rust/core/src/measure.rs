@@ -86,6 +86,8 @@ pub struct Kernel<'a> {
     pub work: f64,
     /// Whether it pays to order queries so that neighbours share prefixes.
     pub shares_prefixes: bool,
+    /// Whether a batch takes as long whichever targets share it.
+    pub any_order: bool,
     score: Box<Score<'a>>,
 }
 
@@ -97,7 +99,8 @@ impl<'a> Kernel<'a> {
         work: f64,
         score: impl Fn(Batch) -> Result<()> + Send + Sync + 'a,
     ) -> Self {
-        Self { lanes, layout: Layout::Steps, work, shares_prefixes: false, score: Box::new(score) }
+        let (layout, score) = (Layout::Steps, Box::new(score));
+        Self { lanes, layout, work, shares_prefixes: false, any_order: false, score }
     }
 
     pub fn on_spells(self) -> Self {
@@ -106,6 +109,10 @@ impl<'a> Kernel<'a> {
 
     pub fn sharing_prefixes(self) -> Self {
         Self { shares_prefixes: true, ..self }
+    }
+
+    pub fn in_any_order(self) -> Self {
+        Self { any_order: true, ..self }
     }
 
     /// This kernel or `other`, whichever has less work to do.
@@ -120,9 +127,9 @@ impl<'a> Kernel<'a> {
 
     /// A kernel that is fed like this one, and that scores by way of it.
     pub fn wrapped(self, outer: impl Fn(&Self, Batch) -> Result<()> + Send + Sync + 'a) -> Self {
-        let Self { lanes, layout, work, shares_prefixes, .. } = self;
+        let Self { lanes, layout, work, shares_prefixes, any_order, .. } = self;
         let score = Box::new(move |batch: Batch| outer(&self, batch));
-        Self { lanes, layout, work, shares_prefixes, score }
+        Self { lanes, layout, work, shares_prefixes, any_order, score }
     }
 
     pub fn score(&self, batch: Batch) -> Result<()> {

@@ -1,6 +1,9 @@
 //! The sink that writes a condensed or rectangular matrix.
 
 use std::marker::PhantomData;
+use std::slice;
+
+use fearless_simd::dispatch;
 
 use super::{Job, Sink, Tile};
 use crate::measure::{Measure, Precision};
@@ -88,7 +91,7 @@ pub fn fill<T: Element>(
     if out.len() != size {
         return Err(Error::Invalid(format!("the output holds {} values, not {size}", out.len())));
     }
-    let sink = Matrix { start: out.as_mut_ptr(), len: size, borrowed: PhantomData };
+    let sink = Matrix { start: out.as_mut_ptr(), len: size, level, borrowed: PhantomData };
     super::run(job, measure, level, T::PRECISION, &sink, control).map(drop)
 }
 
@@ -96,6 +99,7 @@ pub fn fill<T: Element>(
 struct Matrix<'a, T> {
     start: *mut T,
     len: usize,
+    level: Level,
     borrowed: PhantomData<&'a mut [T]>,
 }
 
@@ -139,6 +143,10 @@ impl<T: Element> Sink for Matrix<'_, T> {
     fn take(&self, (): &mut (), tile: &Tile, distances: &[f64]) -> Result<()> {
         check::<T>(tile, distances)?;
         let (width, stride) = (tile.job.sides().1.len(), tile.targets.len());
+        if let Some(first) = first_of_adjacent_columns(tile) {
+            dispatch!(self.level, _ => self.take_stretches(tile, first, distances));
+            return Ok(());
+        }
         let targets = with_rows(0..stride, tile.target_rows);
         let mut queries = with_rows(tile.in_row_order.iter().map(|&q| q as usize), tile.query_rows);
         let (target_step, query_step) = match tile.job {
@@ -157,7 +165,29 @@ impl<T: Element> Sink for Matrix<'_, T> {
 }
 
 impl<T: Element> Matrix<'_, T> {
-    /// The pair of rows `i < j` lies at `start(i) + j - 1`.
+    /// Copies each query's distances to the columns from `first` on; in a triangle, to those that
+    /// lie right of the diagonal.
+    #[inline(always)]
+    #[expect(unsafe_code)]
+    fn take_stretches(&self, tile: &Tile, first: usize, distances: &[f64]) {
+        let width = tile.job.sides().1.len();
+        for (rows, distances) in tile.query_rows.iter().zip(distances.chunks(tile.targets.len())) {
+            for row in rows.iter().map(|&row| row as usize) {
+                let (start, distances) = if matches!(tile.job, Job::Triangle(_)) {
+                    let column = first.max(row + 1);
+                    (condensed_start(width, row) + column - 1, &distances[column - first..])
+                } else {
+                    (row * width + first, distances)
+                };
+                assert!(start + distances.len() <= self.len);
+                // SAFETY: as in `write`, these cells lie in the output and belong to this tile alone.
+                let cells =
+                    unsafe { slice::from_raw_parts_mut(self.start.add(start), distances.len()) };
+                cells.iter_mut().zip(distances).for_each(|(cell, &each)| *cell = T::store(each));
+            }
+        }
+    }
+
     fn take_triangle(
         &self,
         tile: &Tile,
@@ -166,7 +196,7 @@ impl<T: Element> Matrix<'_, T> {
         distances: &[f64],
     ) -> Result<()> {
         let (width, stride) = (tile.job.sides().1.len(), tile.targets.len());
-        let start = |row: usize| row * width - row * (row + 3) / 2;
+        let start = |row: usize| condensed_start(width, row);
         // Both are in order already, but for duplicates and changes of length.
         targets.sort_by_key(|&(_, row)| row);
         queries.sort_by_key(|&(_, row)| row);
@@ -198,6 +228,24 @@ impl<T: Element> Matrix<'_, T> {
         }
         Ok(())
     }
+}
+
+/// In a triangle, the pair of rows `i < j` lies at `condensed_start(i) + j - 1`.
+#[inline]
+fn condensed_start(width: usize, row: usize) -> usize {
+    row * width - row * (row + 3) / 2
+}
+
+/// The first target's column, if the others follow it and no query's row comes after them.
+fn first_of_adjacent_columns(tile: &Tile) -> Option<usize> {
+    let first = tile.target_rows[0][0];
+    let adjacent = (first..).zip(tile.target_rows).all(|(column, rows)| **rows == [column]);
+    let end = first + tile.targets.len() as u32;
+    let as_columns = || match tile.job {
+        Job::Triangle(_) => tile.query_rows.iter().all(|rows| rows[rows.len() - 1] < end),
+        job => !job.targets_are_rows(),
+    };
+    (adjacent && as_columns()).then_some(first as usize)
 }
 
 /// A short group repeats its last target, which keeps the loop over it free of branches.

@@ -20,6 +20,8 @@ const LIGHT_WORK: f64 = 256.0;
 const MOST_LIGHT_QUERIES: usize = 512;
 /// Finding a sequence's duplicates costs about as much as this many cells.
 const HASHING_WORK: f64 = 4096.0;
+/// Below this much work for a pair, scattering the results loses more than duplicates could save.
+const SCATTERING_WORK: f64 = 8.0;
 
 /// Some distinct sequences against some others.
 ///
@@ -59,7 +61,7 @@ impl Tile<'_> {
     }
 }
 
-/// How a job is to be cut. The fields mean what they do in [`Kernel`].
+/// How a job is to be cut. The first fields mean what they do in [`Kernel`].
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule<'a> {
     pub job: Job<'a>,
@@ -67,12 +69,16 @@ pub struct Schedule<'a> {
     pub layout: Layout,
     pub work: f64,
     pub shares_prefixes: bool,
+    /// Whether to leave the targets as the caller has them, duplicates included, so that the
+    /// results of a query lie end to end in a matrix.
+    pub as_given: bool,
 }
 
 impl<'a> Schedule<'a> {
     pub fn for_kernel(job: Job<'a>, kernel: &Kernel) -> Self {
-        let Kernel { lanes, layout, work, shares_prefixes, .. } = *kernel;
-        Self { job, lanes, layout, work, shares_prefixes }
+        let Kernel { lanes, layout, work, shares_prefixes, any_order, .. } = *kernel;
+        let as_given = any_order && work < SCATTERING_WORK * lanes as f64;
+        Self { job, lanes, layout, work, shares_prefixes, as_given }
     }
 
     /// Calls `visit` on every tile, in parallel, with each thread's own `state`.
@@ -101,7 +107,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn distinct<'c>(&self, corpus: &'c Corpus, opponents: usize) -> Distinct<'c> {
-        let pays = self.work * opponents as f64 > HASHING_WORK;
+        let pays = !self.as_given && self.work * opponents as f64 > HASHING_WORK;
         let groups = if pays { Groups::of(corpus.iter()) } else { Groups::apart(corpus.len()) };
         Distinct { corpus, groups }
     }
@@ -126,8 +132,8 @@ impl<'a> Tiling<'a> {
         targets: &'a Distinct<'a>,
         control: &Control,
     ) -> Result<Self> {
-        let Schedule { job, lanes, work, shares_prefixes, .. } = *schedule;
-        let light = work < LIGHT_WORK;
+        let Schedule { job, lanes, work, shares_prefixes, as_given, .. } = *schedule;
+        let light = as_given || work < LIGHT_WORK;
         let most = if light { MOST_LIGHT_QUERIES } else { MOST_QUERIES };
         let block = ((TILE_WORK / work) as usize).clamp(1, most);
 
@@ -142,15 +148,21 @@ impl<'a> Tiling<'a> {
             Ok(())
         })?;
         let mut target_order: Vec<u32> = (0..targets.len() as u32).collect();
-        sort_by_length(&mut target_order, targets);
-        let ranks = matches!(job, Job::Triangle(_)).then(|| {
+        let triangle = matches!(job, Job::Triangle(_));
+        if !as_given {
+            sort_by_length(&mut target_order, targets);
+        } else if triangle {
+            // The last batch goes first, so that each meets the rows above it.
+            target_order = target_order.rchunks(lanes).flatten().copied().collect();
+        }
+        let ranks = triangle.then(|| {
             let mut ranks = vec![0; targets.len()];
             (0..).zip(&target_order).for_each(|(rank, &number)| ranks[number as usize] = rank);
             ranks
         });
         // The longest sequence meets all others as a query. As a target it would only meet itself,
         // and make its whole batch as long.
-        target_order.pop_if(|last| ranks.is_some() && targets.groups.rows(*last).len() == 1);
+        target_order.pop_if(|last| triangle && !as_given && targets.groups.rows(*last).len() == 1);
         Ok(Self { job, lanes, block, queries, targets, query_order, target_order, ranks })
     }
 

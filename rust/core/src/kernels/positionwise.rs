@@ -19,12 +19,13 @@ pub const SAME_TIME: f64 = 1e-13;
 /// The kernel for costs that were scaled by `scale`.
 pub fn kernel(costs: &Table<f64>, scale: Scale, request: &Request) -> Kernel<'static> {
     let total = costs.largest() * request.most_pairings().max(1.0);
-    match scale.whole {
+    let kernel = match scale.whole {
         true if u8::holds(total) => in_lanes::<u8>(costs, scale.factor, request),
         true if u16::holds(total) => in_lanes::<u16>(costs, scale.factor, request),
         true if u32::holds(total) => in_lanes::<u32>(costs, scale.factor, request),
         _ => in_floats(costs, scale.factor, request),
-    }
+    };
+    kernel.in_any_order()
 }
 
 fn in_lanes<T: Lane>(costs: &Table<f64>, factor: f64, request: &Request) -> Kernel<'static> {
@@ -112,22 +113,21 @@ fn score<S: Simd, T: Lane>(
 
 #[inline(always)]
 fn sum_of_lookups<S: Simd, V: SimdBase<S>>(
-    mut total: V,
+    zero: V,
     symbols: &[Symbol],
-    mut by_position: &[V],
+    by_position: &[V],
     alphabet: usize,
 ) -> V {
-    // Unrolled by hand, which lets integer sums be reordered.
+    // Whole numbers may be added in any order, and separate sums do not wait for each other.
+    let mut sums = [zero; 4];
     let (fours, rest) = symbols.as_chunks::<4>();
-    for symbols in fours {
-        let (here, later) = by_position.split_at(4 * alphabet);
-        for (offset, &symbol) in symbols.iter().enumerate() {
-            total += here[offset * alphabet + symbol as usize];
+    for (symbols, here) in fours.iter().zip(by_position.chunks_exact(4 * alphabet)) {
+        for (offset, (sum, &symbol)) in sums.iter_mut().zip(symbols).enumerate() {
+            *sum += here[offset * alphabet + symbol as usize];
         }
-        by_position = later;
     }
-    for (offset, &symbol) in rest.iter().enumerate() {
-        total += by_position[offset * alphabet + symbol as usize];
+    for (position, &symbol) in (4 * fours.len()..).zip(rest) {
+        sums[0] += by_position[position * alphabet + symbol as usize];
     }
-    total
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }

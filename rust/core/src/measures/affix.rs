@@ -6,7 +6,6 @@ use fearless_simd::{dispatch, prelude::*};
 
 use crate::Result;
 use crate::corpus::{Seq, Symbol};
-use crate::kernels::groups::WIDE;
 use crate::kernels::profile::columns;
 use crate::kernels::sums::store_lanes;
 use crate::measure::{Batch, Kernel, Measure, Request};
@@ -17,10 +16,30 @@ pub enum Affix {
     Suffix,
 }
 
+/// Enough targets that a query's results fill long stretches of the output.
+const LANES: usize = 256;
+
+/// One spell of each target in a vector.
+#[derive(Clone, Copy)]
+struct Spells<S: Simd> {
+    symbols: S::f64s,
+    durations: S::f64s,
+}
+
+impl<S: Simd> Spells<S> {
+    /// Adds to `common` the time shared with a query's spell, in the lanes that are still `equal`.
+    #[inline(always)]
+    fn meet(self, (symbol, duration): (f64, f64), common: &mut S::f64s, equal: &mut S::mask64s) {
+        *equal &= self.symbols.simd_eq(symbol);
+        *common = equal.select(*common + self.durations.min(duration), *common);
+        *equal &= self.durations.simd_eq(duration);
+    }
+}
+
 /// A vector of targets, read from the chosen end.
 struct Targets<S: Simd> {
-    symbols: Vec<S::f64s>,
-    durations: Vec<S::f64s>,
+    first: Spells<S>,
+    later: Vec<Spells<S>>,
     spans: S::f64s,
 }
 
@@ -46,25 +65,26 @@ impl Affix {
         for targets in targets.chunks(S::f64s::LEN) {
             let symbols = columns(simd, targets, -1.0, |y, nth| self.spell(y, nth).0)?;
             let durations = columns(simd, targets, 0.0, |y, nth| self.spell(y, nth).1)?;
+            let mut spells = symbols
+                .into_iter()
+                .zip(durations)
+                .map(|(symbols, durations)| Spells { symbols, durations });
+            let first = spells.next().unwrap_or(Spells { symbols: zero, durations: zero });
             let mut spans = zero;
             targets.iter().enumerate().for_each(|(lane, y)| spans[lane] = self.span(y));
-            groups.push(Targets::<S> { symbols, durations, spans });
+            groups.push(Targets::<S> { first, later: spells.collect(), spans });
         }
         for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
             control.check()?;
             let span = self.span(x);
+            let first = if x.is_empty() { (0.0, 0.0) } else { self.spell(x, 0) };
             for (ys, out) in groups.iter().zip(out.chunks_mut(S::f64s::LEN)) {
                 let (mut common, mut equal) = (zero, zero.simd_eq(zero));
-                for (nth, (&symbols, &durations)) in
-                    (0..x.len()).zip(ys.symbols.iter().zip(&ys.durations))
-                {
-                    let (symbol, duration) = self.spell(x, nth);
-                    equal &= symbols.simd_eq(symbol);
-                    common += equal.select(durations.min(duration), zero);
-                    equal &= durations.simd_eq(duration);
-                    if equal.all_false() {
-                        break;
-                    }
+                ys.first.meet(first, &mut common, &mut equal);
+                let mut nth = 1;
+                while equal.any_true() && nth < x.len() && nth <= ys.later.len() {
+                    ys.later[nth - 1].meet(self.spell(x, nth), &mut common, &mut equal);
+                    nth += 1;
                 }
                 store_lanes::<S>((ys.spans + span) - common * 2.0, out);
             }
@@ -75,9 +95,9 @@ impl Affix {
 
 impl Measure for Affix {
     fn plan(&self, request: &Request) -> Result<Kernel<'_>> {
-        let (level, work) = (request.level, 16.0 + request.queries.mean_spells);
+        let (level, work) = (request.level, LANES as f64 + request.queries.mean_spells);
         let score = move |batch: Batch| dispatch!(level, simd => self.score(simd, batch));
-        Ok(Kernel::new(WIDE, work, score).on_spells())
+        Ok(Kernel::new(LANES, work, score).on_spells().in_any_order())
     }
 
     fn short_pair(&self, x: &[Symbol], y: &[Symbol]) -> Option<f64> {

@@ -154,11 +154,14 @@ impl Measure for Distributions {
             self.mismatches.plan(request)?.wrapped(rooted)
         } else if stepwise {
             let score = move |batch: Batch| self.score_steps(level, even, batch);
-            Kernel::new(sums::lanes(level), 2.0 * self.windows.len() as f64, score).wrapped(rooted)
+            Kernel::new(sums::lanes(level), 2.0 * self.windows.len() as f64, score)
+                .in_any_order()
+                .wrapped(rooted)
         } else {
             let work = self.roots.len() * LANES / f64::count(level);
             Kernel::new(LANES, work as f64, move |batch| self.score_spells(level, batch))
                 .on_spells()
+                .in_any_order()
         };
         if queries.longest.max(targets.longest) <= self.longest {
             return Ok(kernel);

@@ -29,7 +29,8 @@ impl Measure for DynamicHamming {
                 return Err(Error::Pair { row: 0, column: 0, reason });
             }
             dispatch!(level, simd => sums::by_position(simd, length, classes, cost, batch))
-        }))
+        })
+        .in_any_order())
     }
 
     fn transposed(&self) -> Option<Arc<dyn Measure>> {

@@ -49,6 +49,27 @@ fn a_triangle_spans_several_blocks() {
 }
 
 #[test]
+fn rows_left_as_given_fill_every_cell() {
+    let costs = constant_costs(1.0, 1.0);
+    let measure = Hamming::new(&costs.substitution);
+    let digits = |row: u32| vec![row % 7, row % 5, row * row % 11];
+    for count in [1, 2, 63, 64, 65, 700] {
+        let rows: Rows = (0..count).map(digits).collect();
+        let (corpus, costs) = (Corpus::from_steps(&rows), &costs);
+        let later = |i: usize| rows[i + 1..].iter().zip(std::iter::repeat(&rows[i]));
+        let expected: Vec<_> =
+            (0..rows.len()).flat_map(later).map(|(x, y)| naive::hamming(costs, x, y)).collect();
+        for (name, level) in levels() {
+            let (mut found, control) = (vec![f64::NAN; expected.len()], Control::new(3));
+            fill(Job::Triangle(&corpus), &measure, level, &mut found, &control).unwrap();
+            assert!(found == expected, "{name}, {count} rows");
+        }
+        let few: Rows = (3..40).map(digits).collect();
+        assert_matches(&measure, &few, &rows, 0.0, |x, y| naive::hamming(costs, x, y));
+    }
+}
+
+#[test]
 fn a_fault_names_the_callers_rows() {
     let measure = Hamming::new(&constant_costs(1.0, 1.0).substitution);
     let (few, many) = (Corpus::from_steps([[0]]), Corpus::from_steps([&[0][..], &[1], &[1, 1]]));
