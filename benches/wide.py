@@ -2,7 +2,7 @@
 
     python benches/wide.py distances | jobs | commands
 
-`distances` sets Levenshtein beside RapidFuzz, and gives OM's cell rate under real-valued costs.
+`distances` sets Levenshtein and LCS beside RapidFuzz, and gives OM's cell rate at real costs.
 `jobs` runs each public function at two sizes, ten times apart. `commands` runs each subcommand.
 """
 
@@ -13,10 +13,12 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 import indelta as idl
 from harness import EXAMPLES, best_time, close, duration, rounded
+from indelta import evolution as evo
 from workloads import as_strings, careers, mvdanes, words
 
 RANDOM = np.random.default_rng(7)
@@ -43,25 +45,41 @@ def shapes():
         ["example"],
         [a + b[:2] for a in words(1000) for b in words(1000, 1)],
     )
+    yield "One line of 100 against 3,000", texts([100], 26), texts([100] * 3000, 26)
     yield "Ten words against ten", words(10), words(10, 1)
+    for length in 100, 1000, 10_000:
+        yield f"One pair of length {length:,}", texts([length], 26), texts([length], 26)
 
 
 def distances():
     from rapidfuzz import distance, process
 
-    print("| Shape | Levenshtein, a pair | RapidFuzz | Ratio | Real costs, GCUPS |")
+    def rapid_cdist(a, b, scorer):
+        return process.cdist(a, b, scorer=scorer)
+
+    print(
+        "| Shape | Levenshtein, a pair | Over RapidFuzz | LCS, over RapidFuzz | Real costs, GCUPS |"
+    )
     print("| --- | --: | --: | --: | --: |")
-    unit, real = idl.Levenshtein(), idl.OM(idl.Costs(2**0.5, indel=1))
+    real = idl.OM(idl.Costs(2**0.5, indel=1))
+    peers = {idl.Levenshtein(): distance.Levenshtein.distance, idl.LCS(): distance.Indel.distance}
     for name, a, b in shapes():
-        ours, graded = (
-            best_time(partial(idl.cdist, a, b, m, workers=1), 0.15) for m in (unit, real)
-        )
-        theirs = best_time(partial(process.cdist, a, b, scorer=distance.Levenshtein.distance), 0.15)
-        close(ours.value, theirs.value)
-        times = (duration(timed.seconds / len(a) / len(b)) for timed in (ours, theirs))
+        seconds, ratios = [], []
+        for measure, scorer in peers.items():
+            ours = best_time(all_pairs(a, b, measure, partial(idl.cdist, workers=1)), 0.2)
+            theirs = best_time(all_pairs(a, b, scorer, rapid_cdist), 0.2)
+            close(ours.value, theirs.value)
+            seconds.append(ours.seconds)
+            ratios.append(f"{rounded(theirs.seconds / ours.seconds)}×")
+        graded = best_time(all_pairs(a, b, real, partial(idl.cdist, workers=1)), 0.2)
         rate = sum(map(len, a)) * sum(map(len, b)) / graded.seconds / 1e9
-        ratio = rounded(theirs.seconds / ours.seconds)
-        print(f"| {name} | {' | '.join(times)} | {ratio}× | {rounded(rate)} |", flush=True)
+        cells = name, duration(seconds[0] / len(a) / len(b)), *ratios, rounded(rate)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def all_pairs(a, b, measure, cdist):
+    """One pair is compared as users would, by calling the measure."""
+    return partial(measure, *a, *b) if len(a) == len(b) == 1 else partial(cdist, a, b, measure)
 
 
 def jobs():
@@ -77,6 +95,8 @@ def jobs():
         "describe.indicators": lambda s: partial(idl.describe.indicators, s),
         "describe.state_distribution": lambda s: partial(idl.describe.state_distribution, s),
         "assign": lambda s: partial(idl.assign, s, s[:8], om, **one),
+        "plot.index": lambda s: lambda: drawn(idl.plot.index(s)),
+        "plot.distribution": lambda s: lambda: drawn(idl.plot.distribution(s)),
         "Index and 100 searches": lambda s: lambda: idl.Index(s, om).kneighbors(s[:100], 5, **one),
     }
     quadratic = {
@@ -88,12 +108,45 @@ def jobs():
         "pivot_loss": lambda s: partial(idl.pivot_loss, s, om, radius=10, **one),
         "correlate": lambda s: partial(idl.correlate, *[idl.pdist(s, om)] * 2),
     }
-    print("| Job | Careers | Time | At ten times as many |\n| --- | --: | --: | --: |")
-    for group, count in (linear, 10_000), (quadratic, 300):
-        sizes = careers(count), careers(10 * count)
+    hmm = evo.PairHMM(evo.H20(evo.HOMSTRAD), evo.LG())
+    molecular = {
+        "simulate_pairs": lambda p: partial(proteins, len(p)),
+        "PairHMM.align": lambda p: (
+            lambda: [hmm.align(*pair, 1) for pair in zip(*ends(p), strict=True)]
+        ),
+        "evolution.fit": lambda p: partial(evo.fit, hmm, *ends(p), t=1, **one),
+        "fit_alignments": lambda p: partial(evo.fit_alignments, p, 1),
+        "fit_alignments, by EM": lambda p: partial(evo.fit_alignments, p, 1, model=evo.Exact),
+    }
+    by_length = {
+        "align": lambda pair: partial(idl.align, *pair, idl.OM(idl.Costs(3, indel=2))),
+        "indel_curve": lambda pair: partial(idl.indel_curve, *pair, idl.Costs(3, indel=2)),
+    }
+    print("| Job | Input | Time | At ten times the size |\n| --- | --- | --: | --: |")
+    for group, make, count, unit in (
+        (linear, careers, 10_000, "careers"),
+        (quadratic, careers, 300, "careers"),
+        (molecular, proteins, 20, "protein pairs"),
+        (by_length, lambda length: texts([length] * 2, 4), 300, "steps"),
+    ):
+        sizes = make(count), make(10 * count)
         for name, job in group.items():
-            small, large = (duration(best_time(job(seqs), 0.1).seconds) for seqs in sizes)
-            print(f"| {name} | {count:,} | {small} | {large} |", flush=True)
+            small, large = (duration(best_time(job(data), 0.2).seconds) for data in sizes)
+            print(f"| {name} | {count:,} {unit} | {small} | {large} |", flush=True)
+
+
+def proteins(count):
+    return evo.simulate_pairs(evo.HOMSTRAD, 1, evo.LG(), length=300, pairs=count, workers=1)
+
+
+def ends(pairs):
+    return [pair.ancestor for pair in pairs], [pair.descendant for pair in pairs]
+
+
+def drawn(axes):
+    figure = np.ravel(axes)[0].figure
+    figure.canvas.draw()
+    plt.close(figure)
 
 
 def commands():
@@ -109,6 +162,11 @@ def commands():
         "cluster": f"{mvad} {costs} -k 5 -o groups.csv",
         "plot": f"{mvad} -o index.png",
         "evolve distance": f"{EXAMPLES}/pkinase.fasta",
+        "evolve align": f"{EXAMPLES}/pkinase.fasta --pairs first -o aligned.fasta",
+        "evolve fit": f"{EXAMPLES}/pkinase.fasta --symmetric",
+        "evolve gaps": "-t 0.5",
+        "evolve simulate": "-t 0.5 -o pairs.fasta",
+        "evolve compare": "-t 0.25 0.5 1",
     }
     print("| Command | Time |\n| --- | --: |")
     with tempfile.TemporaryDirectory() as folder:

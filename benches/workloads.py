@@ -34,3 +34,8 @@ def words(count, seed=0):
     lines = Path("/usr/share/dict/american-english").read_text(encoding="utf-8").split()
     plain = [word for word in lines if word.isascii() and word.isalpha() and word.islower()]
     return random.Random(seed).sample(plain, min(count, len(plain)))
+
+
+def million_strings():
+    rng, parts = random.Random(3), words(64_000)
+    return [rng.choice(parts)[:6] + rng.choice(parts)[-4:] for _ in range(1_000_000)]

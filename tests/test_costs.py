@@ -44,6 +44,13 @@ def test_text_is_unicode():
 def test_a_state_is_one_item_of_a_list():
     words = idl.OM(idl.Costs({("rn", "m"): 0.2}, default=1, indel=1))
     assert words(["co", "rn"], ["co", "m"]) == 0.2
+    for call in (
+        words,
+        lambda x, y: idl.cdist([x], [y], words),
+        lambda *pair: idl.align(*pair, words),
+    ):
+        with pytest.raises(ValueError, match=r"'rn'.*no edit spans several"):
+            call("corn", "com")
     blank = idl.OM(idl.Costs({("a", ""): 0.2}, ["a", ""], default=1, indel=1))
     assert blank(["a"], [""]) == 0.2
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import indelta as idl
 from harness import Race, close
-from workloads import words
+from workloads import million_strings, words
 
 
 def typos(corpus, count):
@@ -90,8 +90,7 @@ class Unbounded(idl.Measure):
 
 
 def row_million():
-    rng, parts = random.Random(3), words(64_000)
-    corpus = [rng.choice(parts)[:6] + rng.choice(parts)[-4:] for _ in range(1_000_000)]
+    corpus = million_strings()
     queries, measure = typos(corpus, 256), idl.OM(idl.Costs.keyboard())
     index, scanning = idl.Index(corpus, measure), idl.Index(corpus, Unbounded(measure))
     yield Race(

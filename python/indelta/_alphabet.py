@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from indelta import _native
 from indelta.data import Sequences
-from indelta.data.labels import canonical, listed
+from indelta.data.labels import Characters, canonical, listed
 
 
 class Alphabet:
@@ -20,6 +20,8 @@ class Alphabet:
         self._as_read = {canonical(state): symbol for state, symbol in self._exact.items()}
         # Blank text reads as an empty cell, but it is a state of its own.
         self._as_read.pop(None, None)
+        # An open alphabet would let strings pass these by in silence.
+        self._words = [s for s in self.states if is_open and isinstance(s, str) and len(s) > 1]
 
     def find(self, state: Hashable) -> int | None:
         """The symbol of a listed state. Failing an exact match, 1, 1.0 and "1" are one state."""
@@ -28,14 +30,22 @@ class Alphabet:
             return self._as_read.get(canonical(state))
         return symbol
 
-    def characters(self) -> dict[str, int]:
-        """The symbol of each listed state that one character of a string stands for."""
+    def characters(self) -> tuple[dict[str, int], int | None]:
+        """The symbol of each listed character, and the first for others if strings may hold any."""
+        if self._words:
+            return {}, None
         texts = {str(state) for state in (*self._exact, *self._as_read)}
         single = (text for text in texts if len(text) == 1 and not "\ud800" <= text <= "\udfff")
-        return {text: symbol for text in single if (symbol := self.find(text)) is not None}
+        known = {text: symbol for text in single if (symbol := self.find(text)) is not None}
+        return known, len(self.states) if self.is_open else None
 
     def symbols(self, seqs: Sequences, unlisted: dict[Hashable, int]) -> list[int]:
         """The symbol of each of `seqs.states`. New states of an open alphabet join `unlisted`."""
+        if self._words and isinstance(seqs.states, Characters):
+            raise ValueError(
+                f"the costs name {listed(self._words)}, but each character of a string is a state "
+                "of its own and no edit spans several; split the strings into lists of states"
+            )
         symbols = []
         for state in seqs.states:
             symbol = self.find(state) if self.states else None

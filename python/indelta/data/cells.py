@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from indelta._native import encode
 from indelta.data.encoded import Codes, Encoded, code_type
-from indelta.data.labels import plain
+from indelta.data.labels import Characters, plain
 
 
 class Cells(NamedTuple):
@@ -49,7 +49,7 @@ def from_rows(data: Any) -> Cells:
         raise TypeError(f"expected an ordered collection of sequences, not {type(data).__name__}")
     rows = data if type(data) is list else data.tolist() if hasattr(data, "tolist") else list(data)
     if text := encode.strings(rows):
-        return Cells(Encoded(*text[0]), tuple(text[1]), final=True)
+        return Cells(Encoded(*text[0]), Characters(text[1]), final=True)
     for kind in set(map(type, rows)):
         if issubclass(kind, Set | Mapping) or not issubclass(kind, Iterable):
             row = list(map(type, rows)).index(kind)

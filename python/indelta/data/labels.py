@@ -15,6 +15,12 @@ _NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(\.[0-9]+)?")
 _ABRIDGED = re.compile(r"-?([1-9](\.[0-9]*[1-9])?e\+(0[5-9]|1[0-4])|\.[0-9]{0,14}[1-9])")
 
 
+class Characters(tuple[str, ...]):
+    """The states of strings, which are single characters whatever the strings hold."""
+
+    __slots__ = ()
+
+
 def plain(value: Hashable) -> Hashable:
     """`value` as a Python object rather than a NumPy one; None for every kind of NaN."""
     if type(value) in (str, int):

@@ -93,7 +93,8 @@ class Sequences:
             resampled = isinstance(data, Sequences)
             own_ids, weights = cases.identified(own_ids, ids, weights, count, may_repeat=resampled)
         cells = interpret(cells, states, Rules.of(missing, left, gaps, right), own_ids)
-        self.__setstate__((cells.encoded, tuple(cells.labels), cells.columns, own_ids, weights))
+        labels = cells.labels if isinstance(cells.labels, tuple) else tuple(cells.labels)
+        self.__setstate__((cells.encoded, labels, cells.columns, own_ids, weights))
 
     @classmethod
     def from_wide(cls, frame: Any, **options: Any) -> Self:

@@ -55,9 +55,7 @@ class Measure(ABC):
 
     @cached_property
     def _short_pair(self) -> Callable[[object, object], float | None]:
-        alphabet = self.alphabet
-        first_unlisted = len(alphabet.states) if alphabet.is_open else None
-        return pairwise.ShortPairs(self.engine, alphabet.characters(), first_unlisted).distance
+        return pairwise.ShortPairs(self.engine, *self.alphabet.characters()).distance
 
     def _any_pair(self, x: Iterable[Hashable], y: Iterable[Hashable]) -> float:
         out = np.empty(1)

@@ -27,7 +27,11 @@ pub mod sweep {
         let pair = x.0.iter().chain(y.0.iter()).collect::<Vec<_>>();
         let [x, y] = pair[..] else { return Ok(Vec::new()) };
         let segments = run.watch(py, |control| {
-            Curves::new(&costs.0.substitution).segments(&x.expanded()?, &y.expanded()?, control)
+            Curves::new(&costs.0.substitution, simd::active().1).segments(
+                &x.expanded()?,
+                &y.expanded()?,
+                control,
+            )
         })?;
         Ok(segments.iter().map(|s| (s.start, s.substitutions, s.indels)).collect())
     }

@@ -12,7 +12,7 @@ from indelta._native import encode
 from indelta.data import notations
 from indelta.data.cells import Cells
 from indelta.data.encoded import Encoded
-from indelta.data.labels import listed, plain
+from indelta.data.labels import Characters, listed, plain
 from indelta.data.layouts import strays, values
 from indelta.data.layouts.layout import Layout, Parsed, States
 from indelta.data.layouts.selection import Header
@@ -138,7 +138,7 @@ class Text(_RowPerCase):
         notation = self.notation or notations.unambiguous(sample.splitlines())
         if notation == "characters":
             encoded, alphabet = encode.lines(self._fold(content))
-            return Cells(Encoded(*encoded), tuple(alphabet), final=True)
+            return Cells(Encoded(*encoded), Characters(alphabet), final=True)
         lines = [line for line in content.split("\n") if line.strip()]
         return self._spelled(lines, notation, Table([], lambda _: []))
 

@@ -2,8 +2,11 @@
 
 use super::clearly_below;
 use crate::corpus::Symbol;
-use crate::costs::Table;
+use crate::costs::{Costs, Table};
+use crate::kernels::pair::Step;
+use crate::measures::Edit;
 use crate::scale::Scale;
+use crate::simd::Level;
 use crate::{Control, Result};
 
 /// A stretch of the curve, on which the distance is `substitutions + indels·g` from `g = start` on.
@@ -45,12 +48,13 @@ pub struct Curves {
     /// Scaled by `factor`.
     costs: Table<f64>,
     factor: f64,
+    level: Level,
 }
 
 impl Curves {
-    pub fn new(costs: &Table<f64>) -> Self {
+    pub fn new(costs: &Table<f64>, level: Level) -> Self {
         let scale = Scale::exact(costs.values());
-        Self { costs: costs.map(|cost| scale.apply(cost)), factor: scale.factor }
+        Self { costs: costs.map(|cost| scale.apply(cost)), factor: scale.factor, level }
     }
 
     /// The whole curve, by Eisner and Severance's (1976) method: where two known lines cross, either
@@ -59,12 +63,12 @@ impl Curves {
         let steps = x.len() + y.len();
         let dearest = self.costs.values().filter(|cost| cost.is_finite()).fold(1.0, f64::max);
         let prohibitive = Indel { numerator: dearest * (steps + 1) as f64, denominator: 1.0 };
-        let mut flatter = vec![self.lowest(x, y, prohibitive, steps, control)?];
+        let mut flatter = vec![self.lowest(x, y, prohibitive, control)?];
         let mut current = Line { substitutions: 0.0, indels: steps as f64 };
         let mut segments = vec![self.segment(0.0, current)];
         while let Some(&next) = flatter.last().filter(|next| next.indels < current.indels) {
             let crossing = Indel::where_equal(current, next);
-            let lowest = self.lowest(x, y, crossing, steps, control)?;
+            let lowest = self.lowest(x, y, crossing, control)?;
             if clearly_below(crossing.price(lowest), crossing.price(next)) {
                 flatter.push(lowest);
                 continue;
@@ -95,9 +99,7 @@ impl Curves {
         let mut indel = Indel { numerator: floor * self.factor, denominator: 1.0 };
         let mut threshold = None;
         loop {
-            // Straying further from the diagonal costs more in indels than Hamming does in all.
-            let reach = (indel.price(hamming) / (2.0 * indel.numerator)) as usize;
-            let lowest = self.lowest(x, y, indel, reach.min(x.len()), control)?;
+            let lowest = self.lowest(x, y, indel, control)?;
             if !clearly_below(indel.price(lowest), indel.price(hamming)) {
                 return Ok(threshold);
             }
@@ -106,35 +108,21 @@ impl Curves {
         }
     }
 
-    /// The line of an optimal alignment, among those within `reach` of the main diagonal.
-    fn lowest(
-        &self,
-        x: &[Symbol],
-        y: &[Symbol],
-        indel: Indel,
-        reach: usize,
-        control: &Control,
-    ) -> Result<Line> {
-        let gaps = |count: usize| Line { substitutions: 0.0, indels: count as f64 };
-        let cheaper = |a: Line, b: Line| if indel.price(b) < indel.price(a) { b } else { a };
-        // A cell just outside the band holds a dearer alignment of the same prefixes: all gaps.
-        let mut row: Vec<Line> = (0..=y.len()).map(gaps).collect();
-        for (i, &a) in (1_usize..).zip(x) {
-            control.check()?;
-            let (first, last) = (i.saturating_sub(reach).max(1), y.len().min(i + reach));
-            let mut diagonal = std::mem::replace(&mut row[first - 1], gaps(i + first - 1));
-            for j in first..=last {
-                let substitutions = diagonal.substitutions + self.costs.get(a, y[j - 1]);
-                let mut gap = cheaper(row[j], row[j - 1]);
-                gap.indels += 1.0;
-                let best = cheaper(Line { substitutions, ..diagonal }, gap);
-                diagonal = std::mem::replace(&mut row[j], best);
+    /// The line of an optimal alignment.
+    fn lowest(&self, x: &[Symbol], y: &[Symbol], indel: Indel, control: &Control) -> Result<Line> {
+        let substitutions = self.costs.map(|cost| indel.denominator * cost);
+        // Under real costs, lines that meet at 0 can round to just below it.
+        let measure = Edit::new(&Costs::with_indel(substitutions, indel.numerator.max(0.0))?);
+        let (mut line, mut i, mut j) = (Line { substitutions: 0.0, indels: 0.0 }, 0, 0);
+        for step in measure.pair(self.level).align(x, y, control)?.steps {
+            match step {
+                Step::Pair => line.substitutions += self.costs.get(x[i], y[j]),
+                Step::Insert | Step::Delete => line.indels += 1.0,
             }
-            if let Some(outside) = row.get_mut(last + 1) {
-                *outside = gaps(i + last + 1);
-            }
+            i += usize::from(step != Step::Insert);
+            j += usize::from(step != Step::Delete);
         }
-        Ok(row[y.len()])
+        Ok(line)
     }
 
     fn unscaled(&self, indel: Indel) -> f64 {

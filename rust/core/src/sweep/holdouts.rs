@@ -54,7 +54,7 @@ impl Holdouts {
 /// For sequences of one length in whole steps, under finite symmetric `costs`.
 pub fn holdouts(job: Job, costs: &Table<f64>, level: Level, control: &Control) -> Result<Holdouts> {
     let (source, curves, hamming) =
-        (Source::new(job, level), Curves::new(costs), Hamming::new(costs));
+        (Source::new(job, level), Curves::new(costs, level), Hamming::new(costs));
     let om = |indel| Costs::with_indel(costs.clone(), indel).map(|costs| Edit::new(&costs));
     let (typical, hamming) = (om(costs.largest())?, source.scorer(&hamming)?);
 

@@ -1,0 +1,86 @@
+"""Runs the largest jobs on all cores, each in a new process, and prints time and peak memory.
+
+    python benches/sizes.py              # every job
+    python benches/sizes.py pam sweep    # some jobs
+
+The time leaves out making the input; the memory is the whole process's.
+"""
+
+import random
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import indelta as idl
+from harness import duration
+from workloads import careers, million_strings, mvdanes
+
+
+def pam(_):
+    """PAM on the full matrix of 100,000 distinct careers, k = 8"""
+    seqs = careers(120_000).unique()[0][:100_000]
+    return partial(idl.cluster, seqs, idl.OM(mvdanes()), 8, method="pam")
+
+
+def clara(_):
+    """CLARA on 1,000,000 careers, k = 8"""
+    return partial(idl.cluster, careers(1_000_000), idl.OM(mvdanes()), 8, method="clara")
+
+
+def sweep(_):
+    """The default sweep of 20,000 careers"""
+    return partial(idl.sweep, careers(20_000), mvdanes())
+
+
+def align(_):
+    """Aligning two unrelated sequences of 100,000 bases"""
+    x, y = ("".join(random.Random(seed).choices("ACGT", k=100_000)) for seed in (0, 1))
+    return partial(idl.align, x, y, idl.OM(idl.Costs(3, indel=2, gap_open=4)))
+
+
+def index(_):
+    """Indexing 1,000,000 strings"""
+    return partial(idl.Index, million_strings(), idl.OM(idl.Costs.keyboard()))
+
+
+def read(folder):
+    """Reading a wide CSV file of 1 GB"""
+    path = folder / "careers.csv"
+    careers(10_000).write(path)
+    header, *rows = path.read_text().splitlines(keepends=True)
+    cells, count = [row.partition(",")[2] for row in rows], 0
+    with path.open("w") as file:
+        file.write(header)
+        while file.tell() < 1e9:
+            file.writelines(f"{id},{row}" for id, row in enumerate(cells, count))
+            count += len(cells)
+    return partial(idl.read, path, id="id", columns="rest")
+
+
+def measured(job):
+    with tempfile.TemporaryDirectory() as folder:
+        call = job(Path(folder))
+        start = time.perf_counter()
+        result = call()
+        seconds = time.perf_counter() - start
+    assert job is not pam or result.method == "pam"
+    unit = 1 if sys.platform == "darwin" else 1024
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def main():
+    jobs = {job.__name__: job for job in (pam, clara, sweep, align, index, read)}
+    print("| Job | Time | Peak memory |\n| --- | --: | --: |")
+    for job in map(jobs.__getitem__, sys.argv[1:] or jobs):
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            seconds, peak = process.submit(measured, job).result()
+        print(f"| {job.__doc__} | {duration(seconds)} | {peak / 1e6:,.0f} MB |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
