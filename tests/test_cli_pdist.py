@@ -84,5 +84,6 @@ def test_an_empty_value_can_be_given_for_one_column(command, tmp_path):
     panel.write_text("id,wave,job\na,8,1\na,9,9\nb,8,1\nb,9,1\n")
     reading = "pdist", panel, "--id", "id", "--time", "wave", "--state", "job", "--measure", "lcs"
     assert command(*reading, "--na-values", "job=9")[1].splitlines()[1] == "a,0,1"
+    assert command(*reading, "--na-values", "<=5")[1].splitlines()[1] == "a,0,2"
     status, _, message = command(*reading, "--na-values", "job=9,-1")
     assert (status, "for every value, or for none" in message) == (2, True)

@@ -179,6 +179,14 @@ def test_the_scale_of_weights_and_distances_does_not_matter(scale):
     assert idl.correlate(scale * weights[:3], [1, 2, 4]) == pytest.approx(1)
 
 
+def test_the_curve_of_a_pair_ignores_other_states():
+    upper = np.triu(np.random.default_rng(0).integers(1, 9, (40, 40)), 1)
+    x, y = [0, 1, 2, 3, 0], [1, 2, 3, 3, 1]
+    many, few = (idl.Costs((upper + upper.T)[:n, :n], range(n)) for n in (40, 4))
+    assert idl.indel_curve(x, y, many) == idl.indel_curve(x, y, few)
+    assert len(idl.indel_curve(x, y, few).breakpoints) > 1
+
+
 def test_an_open_model_sweeps_more_states_than_it_lists():
     rows = [range(400), range(1, 401), range(500, 900)]
     result = idl.sweep(rows, idl.Costs({(0, 500): 1}, default=2, indel=1, symmetric=True), [1, 500])

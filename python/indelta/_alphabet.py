@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
 
 from indelta import _native
 from indelta.data import Sequences
@@ -69,9 +68,8 @@ class Alphabet:
         return f"the costs lack the state {state!r}, in {place}; they have {listed(self.states)}"
 
 
-@lru_cache(maxsize=4096)
 def identity(state: Hashable) -> Hashable:
     """What tells unlisted states apart: 1 and "1" are one, but "1.0" is a word of its own."""
-    if isinstance(state, tuple):
-        return tuple(map(identity, state))
-    return number if str(number := canonical(state)) == state else state
+    if isinstance(state, str) and state[-1:].isdigit():
+        return number if str(number := canonical(state)) == state else state
+    return tuple(map(identity, state)) if isinstance(state, tuple) else state

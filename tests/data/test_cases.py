@@ -70,3 +70,13 @@ def test_ids_that_pandas_read_as_text():
     men = people.male == "yes"
     assert set(seqs[men].ids) == set(people.index[men].astype(int))
     assert np.allclose(Sequences(seqs, weights=people.weight).weights, seqs.weights)
+
+
+def test_a_column_of_the_source_frame_goes_with_its_rows():
+    frame = pd.DataFrame({"id": [3, 2, 1, 0], "t1": [*"ABCD"], "t2": "A", "w": [1.0, 2, 3, 4]})
+    for part in frame, frame[1:], frame.sort_values("id"):
+        seqs = Sequences.from_wide(part, id="id", columns="t1:t2")
+        assert Sequences(seqs, weights=part.w).weights.tolist() == part.w.tolist()
+        assert seqs[part.w > 3].ids.tolist() == seqs[part.set_index("id").w > 3].ids.tolist() == [0]
+    seqs = Sequences.from_wide(frame, id="id", columns="t1:t2")
+    assert seqs[frame[::-1].w > 3].ids.tolist() == [0]

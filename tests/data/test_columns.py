@@ -31,7 +31,8 @@ def dates(start, count, format, every="MS"):
         [f"y{year}m{month}" for year in (1, 2) for month in range(1, 13)],
         [f"2001.{month}" for month in range(1, 13)],
         [f"d{day}_{slot:02}" for day in (1, 2) for slot in range(1, 97)],
-        [f"{hour}:{minute}" for hour in range(8, 12) for minute in ("00", "30")],
+        [f"{hour}:{minute}" for hour in range(24) for minute in ("00", "30")],
+        ["wk00", "wk04", "wk12", "wk24", "wk96"],
         ["y98", "y99", "y00", "y01"],
         ["d00", "d07", "d28", "d90"],
         ["Okt.93", "Dez.93", "Mai.94"],
@@ -86,8 +87,39 @@ def test_steps_whose_order_is_in_doubt(names):
         steps(names.split())
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        "9am 10am 11am 12pm 1pm 2pm 5pm",
+        "10:00 11:00 12:00 1:00 2:00",
+        "h22 h23 h3 h4",
+        "12/1 3/1 6/1 9/1",
+        "Aug Dec Feb",
+        "ER30001 ER32004 ER30500 ER31000",
+    ],
+)
+def test_steps_that_may_be_in_order_are_never_moved_or_dropped(names):
+    names = names.split()
+    assert steps(names, f"{names[0]}:{names[-1]}") == names
+    with pytest.raises(ValueError, match="time order"):
+        steps(names)
+
+
+def test_a_range_does_not_lose_steps_to_a_column_outside_it():
+    with pytest.raises(ValueError, match="time order"):
+        steps([f"h{hour}" for hour in (*range(4, 24), *range(4), 99)], "h4:h3")
+
+
+@pytest.mark.parametrize("waves", ["pre12 pre3 pre6", "Apr Aug Dec Feb", "w10 w11 w8 w9"])
+def test_ordered_categories_keep_their_order(waves):
+    time = pd.Categorical(waves.split(), waves.split(), ordered=True)
+    frame = pd.DataFrame({"i": 1, "t": time, "s": range(len(time))})
+    assert Sequences.from_long(frame, id="i", time="t", state="s")[0] == tuple(range(len(time)))
+
+
 def test_the_ends_of_a_range_settle_its_order():
     assert steps(["m12", "m6"], "m6:m12") == ["m6", "m12"]
+    assert steps(["m12", "m24", "m3", "m6"], "m3:m24") == ["m3", "m6", "m12", "m24"]
     assert steps(["t1", "t2", "t4", "t3"], "t1:t4") == ["t1", "t2", "t3", "t4"]
     assert steps(["q12", "q6", "t1", "t2"], "t*") == ["t1", "t2"]
 

@@ -111,14 +111,15 @@ class Input:
         if self.states is not None:
             options["states"] = self.states.split(",")
         if self.na_values is not None:
-            options["na_values"] = _empty_values(self.na_values.split(","))
+            options["na_values"] = self._empty_values(self.na_values.split(","))
         return read(path, **options)
 
-
-def _empty_values(entries: list[str]) -> list[str] | dict[str, list[str]]:
-    by_column: dict[str, list[str]] = {}
-    for column, _, value in (entry.rpartition("=") for entry in entries):
-        by_column.setdefault(column, []).append(value)
-    if "" in by_column and len(by_column) > 1:
-        raise ValueError("--na-values must name a column for every value, or for none")
-    return entries if "" in by_column else by_column
+    def _empty_values(self, entries: list[str]) -> list[str] | dict[str, list[str]]:
+        named = {self.state, self.time, self.start, self.end, self.origin}
+        by_column: dict[str, list[str]] = {}
+        for column, _, value in (entry.partition("=") for entry in entries):
+            if column in named:
+                by_column.setdefault(column, []).append(value)
+        if 0 < sum(map(len, by_column.values())) < len(entries):
+            raise ValueError("--na-values must name a column for every value, or for none")
+        return by_column or entries

@@ -42,12 +42,14 @@ class Sequences:
         right: The same, for cells after the last state, which by default end the sequence.
     """
 
-    __slots__ = ("_columns", "_encoded", "_ids", "_states", "_weights")
+    __slots__ = ("_columns", "_encoded", "_ids", "_row_labels", "_states", "_weights")
     _encoded: Encoded
     _states: tuple[Hashable, ...]
     _columns: Sequence[Hashable] | None
     _ids: NDArray[Any] | None
     _weights: NDArray[np.float64] | None
+    _row_labels: NDArray[Any] | None
+    """The index of the frame that the cases were rows of, if a column gave their ids."""
 
     def __init__(
         self,
@@ -62,6 +64,7 @@ class Sequences:
         right: Hashable = None,
     ) -> None:
         own_ids: Any = None
+        row_labels = None
         if type(data) is list:
             cells = from_rows(data)
         elif isinstance(data, Cells):
@@ -69,7 +72,8 @@ class Sequences:
         elif isinstance(data, Sequences):
             cells, own_ids = Cells(data._encoded, data._states, (), data._columns), data._ids
             states = data._states if states is None else states
-            weights = data._weights if weights is None else weights
+            weights = data._weights if weights is None else data.by_frame_row(weights)
+            row_labels = data._row_labels
             # Its empty cells have been made a state already.
             missing = "state" if missing == "error" else missing
             right = "state" if right is None else right
@@ -94,7 +98,7 @@ class Sequences:
             own_ids, weights = cases.identified(own_ids, ids, weights, count, may_repeat=resampled)
         cells = interpret(cells, states, Rules.of(missing, left, gaps, right), own_ids)
         labels = cells.labels if isinstance(cells.labels, tuple) else tuple(cells.labels)
-        self.__setstate__((cells.encoded, labels, cells.columns, own_ids, weights))
+        self.__setstate__((cells.encoded, labels, cells.columns, own_ids, weights, row_labels))
 
     @classmethod
     def from_wide(cls, frame: Any, **options: Any) -> Self:
@@ -163,8 +167,10 @@ class Sequences:
     @classmethod
     def _from_table(cls, table: Table, layout: Layout, index: Any = None) -> Self:
         cells, ids, weights = layout.parse(table)
-        ids = index if ids is None else ids
-        return cls(cells, ids=ids, weights=weights, **layout.options())
+        seqs = cls(cells, ids=index if ids is None else ids, weights=weights, **layout.options())
+        if ids is not None and index is not None and len(index) == len(seqs):
+            seqs._row_labels = cases.id_array(index)
+        return seqs
 
     @classmethod
     def from_encoded(cls, encoded: Encoded, states: Iterable[Hashable], **options: Any) -> Self:
@@ -193,6 +199,15 @@ class Sequences:
     def given_ids(self) -> NDArray[Any] | None:
         """The ids, or None if the data came without any."""
         return self._ids
+
+    def by_frame_row(self, values: Any) -> Any:
+        """A column of the frame that these cases came from, as an array; anything else as it is."""
+        labels = self._row_labels
+        if labels is None or not hasattr(values, "iloc") or any(values.index.names):
+            return values
+        if len(values) != len(labels) or not values.index.isin(labels).all():
+            return values
+        return cases.in_case_order(values, labels, len(self), "value").array
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -228,6 +243,7 @@ class Sequences:
         else:
             picks = np.asarray(key)
             if picks.dtype == bool:
+                key = self.by_frame_row(key)
                 picks = np.asarray(cases.in_case_order(key, self._ids, len(self), "mask value"))
             if picks.ndim != 1 or (picks.size and picks.dtype.kind not in "biu"):
                 raise TypeError(
@@ -312,10 +328,17 @@ class Sequences:
         return to_html(self)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._encoded, self._states, self._columns, self._ids, self._weights
+        return (
+            self._encoded,
+            self._states,
+            self._columns,
+            self._ids,
+            self._weights,
+            self._row_labels,
+        )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        encoded, self._states, self._columns, ids, weights = state
+        encoded, self._states, self._columns, ids, weights, self._row_labels = state
         self._encoded = encoded.frozen()
         self._ids = None if ids is None else read_only(ids)
         self._weights = None if weights is None else read_only(weights)
@@ -337,7 +360,9 @@ class Sequences:
     def _subset(self, rows: NDArray[np.int64], weights: NDArray[np.float64] | None) -> Self:
         subset = object.__new__(type(self))
         ids = rows if self._ids is None else self._ids[rows]
-        subset.__setstate__((self._encoded.take(rows), self._states, self._columns, ids, weights))
+        labels = None if self._row_labels is None else self._row_labels[rows]
+        encoded = self._encoded.take(rows)
+        subset.__setstate__((encoded, self._states, self._columns, ids, weights, labels))
         return subset
 
 

@@ -57,6 +57,8 @@ def _by_case(groups: Any, cases: Sequences | Cases, kind: str) -> pd.Series[Any]
     if isinstance(groups, str | pd.DataFrame) or not isinstance(groups, Iterable):
         raise TypeError(f"groups must hold one value for each case, not {type(groups).__name__}")
     count = len(cases.ids)
+    if (seqs := cases if isinstance(cases, Sequences) else cases.sequences) is not None:
+        groups = seqs.by_frame_row(groups)
     groups = in_case_order(groups, cases.given_ids, count, kind)
     column: pd.Series[Any] = pd.Series(groups if hasattr(groups, "dtype") else list(groups))
     if len(column) != count:

@@ -32,7 +32,7 @@ _WEEKDAYS = {
 }
 _DATE_WORDS = _MONTHS.keys() | _WEEKDAYS.keys()
 _WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)*")
 _DIGITS = re.compile(r"\d{1,18}")
 _SHORT_DATE = re.compile(r"\D*(?!00?\D)\d\d?([./ -])(\d\d?\1)?\d\d")
 
@@ -43,11 +43,11 @@ def shape(name: Hashable) -> str:
     return _NUMBER.sub("#", text).casefold()
 
 
-def time_order(names: Sequence[Hashable], *, directed: bool = False) -> list[int]:
+def time_order(names: Sequence[Hashable], ends: tuple[int, int] | None = None) -> list[int]:
     """The positions of `names`, with each series that was sorted as text put back in order.
 
-    Names that leave doubt are refused. If the caller has `directed` the steps by naming the first
-    and the last, it does not matter whether their numbers count up or down.
+    Where names leave doubt, the positions of the first and last step, `ends`, may settle it.
+    Otherwise they are refused.
     """
     series: dict[str, list[int]] = defaultdict(list)
     for position, name in enumerate(names):
@@ -55,42 +55,62 @@ def time_order(names: Sequence[Hashable], *, directed: bool = False) -> list[int
     order = list(range(len(names)))
     for places in series.values():
         texts = [str(names[place]) for place in places]
-        if len(set(map(str.casefold, texts))) == len(texts) > 1:
-            for place, at in zip(places, _series_order(texts, directed), strict=True):
-                order[place] = places[at]
+        if not len(set(map(str.casefold, texts))) == len(texts) > 1:
+            continue
+        certain, candidates = _series_orders(texts)
+        ways = {tuple(places[at] for at in candidate) for candidate in candidates}
+        if not certain:
+            ways = {way for way in ways if ends is not None and _runs_between(way, *ends)}
+        if len(ways) != 1:
+            raise ValueError(
+                f"the steps {listed(texts)} seem not to be in time order; give the first and last, "
+                "or list them all, as columns= for wide data, or make a time column an ordered "
+                "Categorical"
+            )
+        for place, position in zip(places, ways.pop(), strict=True):
+            order[place] = position
     return order
 
 
-def _series_order(texts: list[str], directed: bool) -> list[int]:
-    as_given = list(range(len(texts)))
-    as_text = texts in (sorted(texts), sorted(texts, key=str.casefold))
-    numbers = _numbers(texts)
-    if not as_text:
-        # Hours and weeks may wrap around once, and a series may run backwards.
+def _runs_between(way: tuple[int, ...], first: int, last: int) -> bool:
+    """Whether a series holds an end of the range, and each such end is one of its own."""
+    met = [own == end for own, end in ((way[0], first), (way[-1], last)) if end in way]
+    return bool(met) and all(met)
+
+
+def _series_orders(texts: list[str]) -> tuple[bool, list[list[int]]]:
+    """Whether the names tell their order beyond doubt, and the orders that they could have."""
+    as_given, numbers = list(range(len(texts))), _numbers(texts)
+    if texts not in (sorted(texts), sorted(texts, key=str.casefold)):
         if numbers is None or any(number % 1 for number in numbers):
-            return as_given
+            return True, [as_given]
+        # Hours and weeks may wrap around once, and a series may run backwards.
         falls = sum(a > b for a, b in pairwise([*numbers, numbers[0]]))
         if falls in (1, len(texts) - 1):
-            return as_given
-        orders = [_ranked(numbers)] if directed else []
-    else:
-        orders = [_ranked(keys) for keys in _readings(texts, numbers)]
-        if as_given in orders:
-            return as_given
-        if numbers is not None and not directed:
-            # t-12 may lie before t-6, and lag12 before lag6.
-            dashed = _are_dashed(texts)
-            falling = all(a > b for a, b in pairwise(numbers)) and min(numbers) >= 0
-            if dashed and falling:
-                return as_given
-            if falling or (dashed and min(numbers) > 1):
-                orders = []
+            return True, [as_given]
+        return False, [as_given, _ranked(numbers)]
+    dates = _as_dates(texts, numbers)
+    readings = [numbers or _digits(texts)] if dates is None else dates
+    orders = [_ranked(keys) for keys in readings]
+    if as_given in orders:
+        return True, [as_given]
     if not orders or orders.count(orders[0]) < len(orders):
-        raise ValueError(
-            f"the steps {listed(texts)} seem not to be in time order; list them in order, "
-            "as columns= for wide data or as the categories of the time column"
-        )
-    return orders[0]
+        return False, [as_given, *orders]
+    if dates is not None:
+        return True, orders
+    if numbers is not None:
+        # t-12 may lie before t-6, and lag12 before lag6.
+        dashed = _are_dashed(texts)
+        falling = all(a > b for a, b in pairwise(numbers)) and min(numbers) >= 0
+        if dashed and falling:
+            return True, [as_given]
+        if falling or (dashed and min(numbers) > 1):
+            return False, [as_given, *orders]
+        if len({b - a for a, b in pairwise(sorted(numbers))}) == 1:
+            return True, orders
+    # h22, h23, h3, h4 may wrap around, and be sorted as text only by chance.
+    wraps = orders[0] == [*as_given[orders[0][0] :], *as_given[: orders[0][0]]]
+    return (False, [as_given, *orders]) if wraps else (True, orders)
 
 
 def _ranked(keys: Sequence[Any]) -> list[int]:
@@ -121,10 +141,13 @@ def _named(texts: list[str], meanings: dict[str, int]) -> list[int]:
     return [max((meanings.get(word.lower(), 0) for word in own), default=0) for own in words]
 
 
-def _readings(texts: list[str], numbers: list[float] | None) -> list[Sequence[Any]]:
-    """For each way to read the names, keys that rise with time."""
-    digits = [_DIGITS.findall(text) for text in texts]
-    rows = [[int(field) for field in own] for own in digits]
+def _digits(texts: list[str]) -> list[list[int]]:
+    return [[int(field) for field in _DIGITS.findall(text)] for text in texts]
+
+
+def _as_dates(texts: list[str], numbers: list[float] | None) -> list[Sequence[Any]] | None:
+    """For each way to read the names as dates, keys that rise with time. None if they are none."""
+    rows = _digits(texts)
     months, days = _named(texts, _MONTHS), _named(texts, _WEEKDAYS)
     if days != sorted(days):  # a week may begin on any day
         return []
@@ -132,16 +155,17 @@ def _readings(texts: list[str], numbers: list[float] | None) -> list[Sequence[An
     if len(set(days)) > 1:
         return [list(zip(days, months, rows, strict=True))]
     if len(set(map(len, rows))) > 1:
-        return [numbers or rows]
+        return None
     fields: list[Sequence[int]] = list(zip(*rows, strict=True))
-    short = bool(fields) and all(len(own[-1]) == 2 for own in digits)
+    short = bool(fields) and all(len(_DIGITS.findall(text)[-1]) == 2 for text in texts)
     if short and (named or len(fields) == 1 or all(map(_SHORT_DATE.fullmatch, texts))):
-        fields[-1] = _across_2000(fields[-1])
-        if min(fields[-1]) > 31:
-            fields[-1] = [1900 + year for year in fields[-1]]
+        across = _across_2000(fields[-1])
+        # Bare numbers such as 00, 04, 12 and 96 are years only if they then follow each other.
+        if named or len(fields) > 1 or max(b - a for a, b in pairwise(sorted(across))) <= 2:
+            fields[-1] = [1900 + year for year in across] if min(across) > 31 else across
     at = next((at for at, own in enumerate(fields) if min(own) > 1800 and max(own) < 2200), None)
     if at is None:
-        return _without_year(months, fields) if named else [numbers or rows]
+        return _without_year(months, fields) if named else None
     if len(fields) == 1 and numbers is not None and min(numbers) < 0:
         return [numbers]
     years = fields.pop(at)

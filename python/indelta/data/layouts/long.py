@@ -96,9 +96,10 @@ class Long(Dated):
                     f"the times in column {column.name!r} are names, such as {names[0]!r}; "
                     'unit="observed" makes a step of each, in the order of their numbers'
                 )
-        if names != sorted(names, key=str):
+            return tuple(sorted(names, key=lambda name: int(re.findall(r"\d+", str(name))[0])))
+        if column.ordered or names != sorted(names, key=str):
             return tuple(names)
-        return tuple(names[at] for at in time_order(names, directed=True))
+        return tuple(names[at] for at in time_order(names))
 
     def _check_spacing(self, records: Records, unit: Unit) -> None:
         """Refuses a default step so short that the same steps would be empty in every case."""

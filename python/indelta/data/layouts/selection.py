@@ -114,7 +114,8 @@ class Header:
         spanned = set(shapes[min(first, last) : max(first, last) + 1])
         members = [position for position, own in enumerate(shapes) if own in spanned]
         order = list(range(len(shapes)))
-        timed = time_order([self.names[position] for position in members], directed=True)
+        ends = members.index(first), members.index(last)
+        timed = time_order([self.names[position] for position in members], ends)
         for place, at in zip(members, timed, strict=True):
             order[place] = members[at]
         first, last = order.index(first), order.index(last)

@@ -106,8 +106,8 @@ class Wide(_RowPerCase):
                 taken = [header.position(name) for name in self.named().values()]
                 raise ValueError(
                     f"{listed([swept[at] for at in odd])} would be read as states, but look like "
-                    "ids or covariates; give id= and weight=, or name the state columns in a list "
-                    f"or as in columns={header.spelling(others, taken)}"
+                    "ids or covariates; if they are steps, list every step in columns=; if not, "
+                    f"give id= and weight=, or columns={header.spelling(others, taken)}"
                     + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")
                 )
 

@@ -16,7 +16,7 @@ _MOLECULAR = {
     "NEXUS": (r"(?i:#nexus)\s+(\[|(?i:begin)\s)", ".nex .nexus .nxs"),
     "MEGA": (r"(?i:#mega\s+!?title)", ".meg"),
     "MSF": (r"!![AN]A_MULTIPLE_ALIGNMENT", ".msf"),
-    "PIR": (r">(P1|F1|DL|DC|RL|RC|N1|N3);", ".pir"),
+    "PIR": (r">(P1|F1|DL|DC|RL|RC|N1|N3);.*\n.*\n[^>]*\*", ".pir"),
     "GenBank": (r"LOCUS {2,}\S", ".gb .gbk .gbff .genbank"),
     "EMBL": (r"ID {3}\S.*;", ".embl"),
     "SAM": (r"@(HD|SQ)\t", ".sam"),

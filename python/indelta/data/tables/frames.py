@@ -88,7 +88,7 @@ def _pandas_column(series: Any) -> Column:
         values = objects([*distinct.tolist(), None])
         codes = np.where(codes < 0, len(distinct), codes)
     codes = np.ascontiguousarray(codes, np.min_scalar_type(len(values)))
-    return Column(series.name, values, codes, order)
+    return Column(series.name, values, codes, order, ordered=categorical and dtype.ordered)
 
 
 def _polars_column(series: Any) -> Column:
@@ -104,4 +104,4 @@ def _polars_column(series: Any) -> Column:
     labels = series.dtype.categories.to_list()
     codes = series.to_physical().cast(polars.UInt32).fill_null(len(labels)).to_numpy()
     values = objects([*labels, None] if series.has_nulls() else labels)
-    return Column(series.name, values, codes, labels if declared else ())
+    return Column(series.name, values, codes, labels if declared else (), ordered=declared)

@@ -111,7 +111,8 @@ def _data_frame(columns: dict[str, Any], attributes: Mapping[str, Any]) -> pd.Da
 
 def _factor(codes: Any, attributes: Mapping[str, Any]) -> Any:
     levels = ["" if level is None else str(level) for level in attributes["levels"]]
-    return pd.Categorical.from_codes(np.ma.filled(codes, 0) - 1, pd.Index(levels))
+    ordered = "ordered" in attributes["class"]
+    return pd.Categorical.from_codes(np.ma.filled(codes, 0) - 1, pd.Index(levels), ordered)
 
 
 def _sequence_object(columns: dict[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:

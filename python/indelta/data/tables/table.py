@@ -32,6 +32,8 @@ class Column:
     codes: Codes | None = None
     order: Sequence[Hashable] = ()
     """The categories, if the source declares them."""
+    ordered: bool = False
+    """Whether it declares their order too."""
     value_labels: Mapping[Hashable, str] = field(default_factory=dict)
     european: bool = False
     """Whether it stood between semicolons, where 1.200 may well be twelve hundred."""

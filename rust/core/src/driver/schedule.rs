@@ -20,7 +20,7 @@ const LIGHT_WORK: f64 = 256.0;
 const MOST_LIGHT_QUERIES: usize = 512;
 /// Finding a sequence's duplicates costs about as much as this many cells.
 const HASHING_WORK: f64 = 4096.0;
-/// Below this much work for a pair, scattering the results loses more than duplicates could save.
+/// Below this much work for a pair, scattering the results loses more than a few duplicates save.
 const SCATTERING_WORK: f64 = 8.0;
 
 /// Some distinct sequences against some others.
@@ -69,8 +69,8 @@ pub struct Schedule<'a> {
     pub layout: Layout,
     pub work: f64,
     pub shares_prefixes: bool,
-    /// Whether to leave the targets as the caller has them, duplicates included, so that the
-    /// results of a query lie end to end in a matrix.
+    /// Whether to leave the targets as the caller has them, unless most are duplicates, so that
+    /// the results of a query lie end to end in a matrix.
     pub as_given: bool,
 }
 
@@ -107,8 +107,10 @@ impl<'a> Schedule<'a> {
     }
 
     fn distinct<'c>(&self, corpus: &'c Corpus, opponents: usize) -> Distinct<'c> {
-        let pays = !self.as_given && self.work * opponents as f64 > HASHING_WORK;
-        let groups = if pays { Groups::of(corpus.iter()) } else { Groups::apart(corpus.len()) };
+        let groups = (self.work * opponents as f64 > HASHING_WORK)
+            .then(|| Groups::of(corpus.iter()))
+            .filter(|groups| !self.as_given || 2 * groups.iter().len() < corpus.len())
+            .unwrap_or_else(|| Groups::apart(corpus.len()));
         Distinct { corpus, groups }
     }
 }
@@ -162,7 +164,7 @@ impl<'a> Tiling<'a> {
         });
         // The longest sequence meets all others as a query. As a target it would only meet itself,
         // and make its whole batch as long.
-        target_order.pop_if(|last| triangle && !as_given && targets.groups.rows(*last).len() == 1);
+        target_order.pop_if(|last| triangle && targets.groups.rows(*last).len() == 1);
         Ok(Self { job, lanes, block, queries, targets, query_order, target_order, ranks })
     }
 

@@ -38,8 +38,10 @@ impl<S: Simd> Spells<S> {
 
 /// A vector of targets, read from the chosen end.
 struct Targets<S: Simd> {
+    /// Most lanes are settled by this, so it is kept close.
     first: Spells<S>,
-    later: Vec<Spells<S>>,
+    symbols: Vec<S::f64s>,
+    durations: Vec<S::f64s>,
     spans: S::f64s,
 }
 
@@ -65,14 +67,12 @@ impl Affix {
         for targets in targets.chunks(S::f64s::LEN) {
             let symbols = columns(simd, targets, -1.0, |y, nth| self.spell(y, nth).0)?;
             let durations = columns(simd, targets, 0.0, |y, nth| self.spell(y, nth).1)?;
-            let mut spells = symbols
-                .into_iter()
-                .zip(durations)
-                .map(|(symbols, durations)| Spells { symbols, durations });
-            let first = spells.next().unwrap_or(Spells { symbols: zero, durations: zero });
+            let [symbol, duration] =
+                [&symbols, &durations].map(|all| all.first().copied().unwrap_or(zero));
+            let first = Spells { symbols: symbol, durations: duration };
             let mut spans = zero;
             targets.iter().enumerate().for_each(|(lane, y)| spans[lane] = self.span(y));
-            groups.push(Targets::<S> { first, later: spells.collect(), spans });
+            groups.push(Targets::<S> { first, symbols, durations, spans });
         }
         for (x, out) in queries.iter().zip(out.chunks_exact_mut(targets.len())) {
             control.check()?;
@@ -82,8 +82,10 @@ impl Affix {
                 let (mut common, mut equal) = (zero, zero.simd_eq(zero));
                 ys.first.meet(first, &mut common, &mut equal);
                 let mut nth = 1;
-                while equal.any_true() && nth < x.len() && nth <= ys.later.len() {
-                    ys.later[nth - 1].meet(self.spell(x, nth), &mut common, &mut equal);
+                while equal.any_true() && nth < x.len() && nth < ys.symbols.len() {
+                    let spells =
+                        Spells::<S> { symbols: ys.symbols[nth], durations: ys.durations[nth] };
+                    spells.meet(self.spell(x, nth), &mut common, &mut equal);
                     nth += 1;
                 }
                 store_lanes::<S>((ys.spans + span) - common * 2.0, out);

@@ -61,6 +61,17 @@ impl Curves {
     /// a third lies lower or the curve bends.
     pub fn segments(&self, x: &[Symbol], y: &[Symbol], control: &Control) -> Result<Vec<Segment>> {
         let steps = x.len() + y.len();
+        if self.costs.listed() > steps {
+            // Each probe scales the whole table, so it should hold only the symbols of the pair.
+            let symbols = [x, y].concat();
+            let entry = |a: usize, b: usize| match (symbols.get(a), symbols.get(b)) {
+                (Some(&a), Some(&b)) => self.costs.get(a, b),
+                _ => 0.0,
+            };
+            let own = Self { costs: Table::from_fn(steps + 1, 0.0, entry), ..*self };
+            let places: Vec<Symbol> = (0..steps as Symbol).collect();
+            return own.segments(&places[..x.len()], &places[x.len()..], control);
+        }
         let dearest = self.costs.values().filter(|cost| cost.is_finite()).fold(1.0, f64::max);
         let prohibitive = Indel { numerator: dearest * (steps + 1) as f64, denominator: 1.0 };
         let mut flatter = vec![self.lowest(x, y, prohibitive, control)?];

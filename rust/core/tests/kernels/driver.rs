@@ -52,9 +52,10 @@ fn a_triangle_spans_several_blocks() {
 fn rows_left_as_given_fill_every_cell() {
     let costs = constant_costs(1.0, 1.0);
     let measure = Hamming::new(&costs.substitution);
-    let digits = |row: u32| vec![row % 7, row % 5, row * row % 11];
-    for count in [1, 2, 63, 64, 65, 700] {
-        let rows: Rows = (0..count).map(digits).collect();
+    let digits = |row: u32| vec![row % 7, row % 5, row % 11];
+    for (count, distinct) in [(1, 1), (2, 2), (63, 63), (64, 64), (65, 65), (700, 385), (1500, 70)]
+    {
+        let rows: Rows = (0..count).map(|row| digits(row % distinct)).collect();
         let (corpus, costs) = (Corpus::from_steps(&rows), &costs);
         let later = |i: usize| rows[i + 1..].iter().zip(std::iter::repeat(&rows[i]));
         let expected: Vec<_> =

@@ -54,6 +54,8 @@ fn sized<'a, T: Lane, R: Rule>(
     let symbols = (targets.alphabet as f64).min(lanes as f64 * targets.longest);
     let bytes = symbols * (targets.longest / cells).ceil() * u8::count(level) as f64;
     let work = queries.mean_steps * (ROW_WORK + R::WORK * (targets.mean_steps / cells).ceil());
+    // Each batch clears a place for every symbol.
+    let work = work + request.alphabet() as f64 / (4 * queries.count.max(1)) as f64;
     (bytes <= CACHE_BYTES as f64).then(|| Kernel::new(lanes, work, score).sharing_prefixes())
 }
 
