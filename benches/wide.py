@@ -131,6 +131,7 @@ def jobs():
     ):
         sizes = make(count), make(10 * count)
         for name, job in group.items():
+            job(sizes[0])()  # imports what it needs
             small, large = (duration(best_time(job(data), 0.2).seconds) for data in sizes)
             print(f"| {name} | {count:,} {unit} | {small} | {large} |", flush=True)
 

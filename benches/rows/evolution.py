@@ -56,6 +56,9 @@ def row_N():
         ),
     )
 
+    two, one = (partial(HMM.log_likelihoods, ancestors, descendants, 1, workers=n) for n in (2, 1))
+    yield Race("The same on two threads", two, "one thread", one, cells / 1000, target=1.8)
+
     kinases = idl.read(EXAMPLES / "pkinase.fasta")
     yield Race(
         "703 kinase divergences",

@@ -29,6 +29,7 @@ fn kernels(criterion: &mut Criterion) {
     let (real, square) = (costs(std::f64::consts::SQRT_2, 1.0), LENGTH * LENGTH);
     let edit = |costs: Costs| Box::new(Edit::new(&costs)) as Box<dyn Measure>;
     let cases = [
+        ("bits", edit(costs(2.0, 1.0)), Precision::Double, square),
         ("u8", edit(costs(1.0, 1.0)), Precision::Double, square),
         ("u8 differences", edit(costs(1.0, 50.0)), Precision::Double, square),
         ("u16", edit(costs(1.0, 200.0)), Precision::Double, square),

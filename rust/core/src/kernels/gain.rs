@@ -4,6 +4,8 @@
 //! `w = max(0, deletion + insertion − substitution)` on it, and the best total obeys
 //! `H = max(above, left, diagonal + w)` with borders of zero: three operations a cell.
 
+use std::sync::LazyLock;
+
 use fearless_simd::{dispatch, prelude::*};
 
 use super::bits;
@@ -69,9 +71,10 @@ impl Gains {
     }
 
     fn in_lanes<T: Lane>(&self, request: &Request, totals_fit: bool) -> Kernel<'_> {
-        let (level, table) =
-            (request.level, self.table.map(T::from_f64).listing(request.alphabet()));
-        let alphabet = request.queries.alphabet;
+        let (level, listed, alphabet) =
+            (request.level, request.alphabet(), request.queries.alphabet);
+        // For one short pair, this takes as long as the kernel that planning will prefer.
+        let table = LazyLock::new(move || self.table.map(T::from_f64).listing(listed));
         Kernel::new(T::count(level), request.mean_cells(), move |batch| {
             if totals_fit {
                 dispatch!(level, simd => walk(Gain::<_, T, false>::new(simd, self, &table, alphabet, &batch)?, batch))
