@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+TURNS = 3
 
 
 class Timed(NamedTuple):
@@ -52,10 +53,16 @@ class Race:
     agree: Callable = close
     """Raises unless the two results, ours first, are the same."""
     budget: float = 0.7
-    """The seconds for which each side is repeated."""
+    """The seconds for which each side is repeated in a turn."""
 
     def table_row(self):
         ours, theirs = best_time(self.ours, self.budget), best_time(self.theirs, self.budget)
+        # Taking turns keeps a slow spell of the machine from falling on one side alone.
+        for _ in range(TURNS - 1 if theirs.seconds < 2 else 0):
+            ours, theirs = (
+                Timed(min(timed.seconds, best_time(call, self.budget).seconds), timed.value)
+                for timed, call in ((ours, self.ours), (theirs, self.theirs))
+            )
         self.agree(ours.value, theirs.value)
         our_time = ours.seconds / self.count
         their_time = theirs.seconds / (self.their_count or self.count)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import expm
 
 from indelta import evolution as evo
 
@@ -93,3 +94,9 @@ def test_very_long_times_reach_equilibrium():
     matrices = model.probabilities([0, 1e3, 1e10, 1e18, 1e99])
     assert_allclose(matrices[0], np.eye(20))
     assert_allclose(matrices[1:], np.broadcast_to(model.frequencies, (4, 20, 20)), rtol=1e-12)
+
+
+@pytest.mark.parametrize("t", [1e-12, 0.01, 0.6, 1, 3, 40])
+def test_probabilities_are_the_exponential_of_the_rates(t):
+    for model in evo.LG(), evo.HKY(4, [0.1, 0.2, 0.3, 0.4]):
+        np.testing.assert_allclose(model.probabilities(t), expm(model.rates * t), rtol=1e-12)

@@ -14,7 +14,8 @@ from indelta.evolution.protein_tables import AMINO_ACIDS, LG_TABLE, WAG_TABLE
 
 Frequencies: TypeAlias = ArrayLike | Mapping[Hashable, float]
 
-_DIRECT_EVENTS = 64
+# Where one jump is expected, more than these have a chance below 1e-19.
+_MOST_JUMPS = 20
 _RAREST = 1e-30
 
 BASES = "ACGT"
@@ -95,12 +96,18 @@ class SubstitutionModel:
 
     def probabilities(self, t: ArrayLike) -> Floats:
         """The matrix `[from, to]` after time `t`; an array of them for an array of times."""
-        from scipy.linalg import expm
-
-        times = amounts("t", t)[..., None, None]
-        # Squaring doubles the error in a row's sum, so long times restore it at every step.
-        squarings = np.maximum(np.frexp(times * -self.rates.min() / _DIRECT_EVENTS)[1], 0)
-        matrices: Floats = np.maximum(expm(self.rates * np.ldexp(times, -squarings)), 0)
+        # A Poisson number of jumps, some of which stay put. No term is negative, so none cancels;
+        # and SciPy's expm would leave BLAS threads spinning on the cores that the kernels need.
+        rate, identity = -self.rates.min() or 1.0, np.eye(len(self.rates))
+        times, jump = amounts("t", t)[..., None, None], identity + self.rates / rate
+        squarings = np.maximum(np.frexp(times * rate)[1], 0)
+        jumps = rate * np.ldexp(times, -squarings)
+        chance, power = np.exp(-jumps), identity
+        matrices: Floats = chance * power
+        for count in range(1, _MOST_JUMPS + 1):
+            chance, power = chance * jumps / count, power @ jump
+            matrices += chance * power
+        # Squaring doubles the error in a row's sum, so each step restores it.
         for done in range(squarings.max(initial=0)):
             squares = matrices @ matrices
             squares /= squares.sum(axis=-1, keepdims=True)
