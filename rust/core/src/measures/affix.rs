@@ -17,7 +17,7 @@ pub enum Affix {
 }
 
 /// Enough targets that a query's results fill long stretches of the output.
-const LANES: usize = 256;
+const LANES: usize = 512;
 
 /// One spell of each target in a vector.
 #[derive(Clone, Copy)]

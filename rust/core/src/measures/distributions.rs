@@ -13,7 +13,7 @@ use crate::simd::{Lane, Level};
 use crate::{Error, Result};
 
 /// Enough targets that describing a query takes less time than comparing it.
-const LANES: usize = 256;
+const LANES: usize = 512;
 
 /// The time from `start` to `end`, with what the squared difference in each state's share weighs.
 #[derive(Debug, Clone, PartialEq)]
