@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 
 from indelta import _native
 from indelta.data import Sequences
-from indelta.data.labels import Characters, canonical, listed
+from indelta.data.labels import Characters, as_number, canonical, listed
 
 
 class Alphabet:
@@ -69,7 +69,5 @@ class Alphabet:
 
 
 def identity(state: Hashable) -> Hashable:
-    """What tells unlisted states apart: 1 and "1" are one, but "1.0" is a word of its own."""
-    if isinstance(state, str) and state[-1:].isdigit():
-        return number if str(number := canonical(state)) == state else state
-    return tuple(map(identity, state)) if isinstance(state, tuple) else state
+    """What tells unlisted states apart: 1 and "1" are one, also within a tuple of channels."""
+    return tuple(map(identity, state)) if isinstance(state, tuple) else as_number(state)

@@ -125,7 +125,7 @@ def _from_model(model: str, argument: str, options: dict[str, Any]) -> Costs:
 
 
 def _layout(rows: str) -> str | list[str]:
-    from indelta.data.tables.text import composed
+    from indelta.data.labels import composed
 
     rows = composed(rows)
     return rows.split("/") if "/" in rows else rows or "qwerty"

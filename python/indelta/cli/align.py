@@ -16,8 +16,7 @@ from indelta.cli._measure import MeasureOptions
 from indelta.cli._options import Flag, Output
 from indelta.cli._running import Running
 from indelta.data import Sequences
-from indelta.data.labels import listed
-from indelta.data.tables.text import composed
+from indelta.data.labels import composed, listed
 from indelta.data.writing import write_table
 
 

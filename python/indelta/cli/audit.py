@@ -16,7 +16,7 @@ from indelta.cli._input import Input
 from indelta.cli._measure import MeasureOptions
 from indelta.cli._options import Flag
 from indelta.cli._running import Running
-from indelta.data.tables.text import composed
+from indelta.data.labels import composed
 from indelta.data.writing import table_format
 from indelta.measures.base import Measure, Normalisable
 

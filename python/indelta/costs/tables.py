@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from indelta._alphabet import Alphabet
 from indelta._checks import HUGE
-from indelta.data.labels import canonical, listed, plain
+from indelta.data.labels import as_number, canonical, listed, plain
 
 Floats: TypeAlias = NDArray[np.float64]
 States: TypeAlias = tuple[Hashable, ...]
@@ -59,12 +59,7 @@ def checked_states(states: Iterable[Hashable]) -> States:
 def with_numbers(states: States) -> States:
     """`states` with 1 for "1". They are one state, unless a model lists both."""
     taken = set(states)
-    return tuple(
-        read
-        if (read := canonical(state)) not in taken and read is not None and str(read) == state
-        else state
-        for state in states
-    )
+    return tuple(state if (number := as_number(state)) in taken else number for state in states)
 
 
 def by_state(indels: Indels | None) -> Mapping[Any, float] | None:

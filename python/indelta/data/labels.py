@@ -53,7 +53,19 @@ def canonical(value: Hashable) -> Hashable:
             return float(text)
     elif text[-1:].isdigit() and _ABRIDGED.fullmatch(text):
         return plain(float(text))
-    return unicodedata.normalize("NFC", text) or None
+    return composed(text) or None
+
+
+def composed(text: str) -> str:
+    """`text` with each accent joined to its letter (NFC), however the system saved it."""
+    return unicodedata.normalize("NFC", text)
+
+
+def as_number(state: Hashable) -> Hashable:
+    """The number of which `state` is the printed form, or else `state`: "1" is, but not "1.0"."""
+    if isinstance(state, str) and state[-1:].isdigit() and str(number := canonical(state)) == state:
+        return number
+    return state
 
 
 def default_order(labels: Iterable[Hashable]) -> list[Hashable]:

@@ -19,8 +19,8 @@ from indelta.evolution.residues import DELETE, INSERT, MATCH, path_of
 from indelta.evolution.substitution import JC69, SubstitutionModel, require_substitution
 
 # A ring of this many mean gaps has no room for a bias that a simulation could detect.
-_AT_ONCE = 2**20
 _GAPS_PER_RING = 100
+_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ class MissingColumnError(ValueError):
     pass
 
 
-class Sweep(NamedTuple):
+class Span(NamedTuple):
     """The columns that "rest", a pattern or a range takes in."""
 
     positions: Collection[int]
@@ -70,18 +70,18 @@ class Header:
             raise ValueError(f"columns= names {self.names[repeated]!r} twice")
         return found
 
-    def sweeps(self, columns: str | Iterable[Hashable]) -> Iterator[Sweep]:
+    def spans(self, columns: str | Iterable[Hashable]) -> Iterator[Span]:
         """The parts of `columns` that take in columns without naming them."""
         if isinstance(columns, str) and columns == "rest":
-            yield Sweep(range(len(self.names)))
+            yield Span(range(len(self.names)))
             return
         for item in self._items(columns):
             if not isinstance(item, str) or item in self:
                 continue
             if not (ends := self._ends(item)):
-                yield Sweep(set(self._matching(item)))
+                yield Span(set(self._matching(item)))
             elif (series := shape(self.names[ends[0]])) == shape(self.names[ends[1]]):
-                yield Sweep(set(self._range(*ends)), series)
+                yield Span(set(self._range(*ends)), series)
 
     def spelling(self, positions: list[int], taken: Collection[int]) -> str:
         """A short value of `columns` that picks just these, for a message."""

@@ -95,17 +95,17 @@ class Wide(_RowPerCase):
 
     def _check_steps(self, table: Table, header: Header, steps: list[int], states: States) -> None:
         """Refuses ids and covariates among the columns that the caller did not name one by one."""
-        for sweep in header.sweeps(self.columns):
-            swept = {
-                at: header.names[own] for at, own in enumerate(steps) if own in sweep.positions
+        for span in header.spans(self.columns):
+            spanned = {
+                at: header.names[own] for at, own in enumerate(steps) if own in span.positions
             }
-            if len(swept) == 1 and (self.named() or self.columns != "rest"):
+            if len(spanned) == 1 and (self.named() or self.columns != "rest"):
                 continue
-            if odd := strays.covariates(swept, states, sweep.series, self.declared is not None):
+            if odd := strays.covariates(spanned, states, span.series, self.declared is not None):
                 others = [own for at, own in enumerate(steps) if at not in odd] or steps
                 taken = [header.position(name) for name in self.named().values()]
                 raise ValueError(
-                    f"{listed([swept[at] for at in odd])} would be read as states, but look like "
+                    f"{listed([spanned[at] for at in odd])} would be read as states, but look like "
                     "ids or covariates; if they are steps, list every step in columns=; if not, "
                     f"give id= and weight=, or columns={header.spelling(others, taken)}"
                     + ("" if table.in_file else " (these are keywords of Sequences.from_wide)")

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from indelta.data.labels import listed
+from indelta.data.labels import composed, listed
 from indelta.data.tables.delimited import delimited_rows, delimited_table
 from indelta.data.tables.foreign import refuse_foreign
 from indelta.data.tables.frames import parquet_table
 from indelta.data.tables.header import trimmed
 from indelta.data.tables.statistical import READERS, statistical_table
 from indelta.data.tables.table import HeaderTest, Table
-from indelta.data.tables.text import composed, open_text, suffix_of
+from indelta.data.tables.text import open_text, suffix_of
 from indelta.data.tables.workbooks import workbook_rows, workbook_table
 
 _SUFFIXES = {

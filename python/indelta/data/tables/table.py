@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from indelta._native import encode
 from indelta.data.cells import factorize
 from indelta.data.encoded import Codes
-from indelta.data.tables.text import composed
+from indelta.data.labels import composed
 
 Groups: TypeAlias = Sequence[Sequence[int]]
 HeaderTest: TypeAlias = Callable[[Sequence[Hashable]], bool]

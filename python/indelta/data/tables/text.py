@@ -7,7 +7,6 @@ import gzip
 import io
 import json
 import lzma
-import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,11 +19,6 @@ COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open,
 def suffix_of(path: Path) -> str:
     """The suffix that tells the format, in lower case and under any compression."""
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()
-
-
-def composed(text: str) -> str:
-    """`text` with each accent joined to its letter (NFC), however the system saved it."""
-    return unicodedata.normalize("NFC", text)
 
 
 @contextmanager

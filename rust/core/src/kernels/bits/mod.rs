@@ -26,20 +26,20 @@ const ROW_WORK: f64 = 4.0;
 /// The fastest kernel on bits, if the gains allow one.
 pub fn kernel<'a>(gains: &'a Gains, request: &Request) -> Option<Kernel<'a>> {
     let (level, alphabet) = (request.level, request.alphabet());
-    let in_bytes = move |batch: Batch| dispatch!(level, simd => score::<_, u8, Indels>(simd, gains, alphabet, batch));
+    // A function cannot ask for integer vectors on every instruction set at once.
+    macro_rules! packed {
+        ($lane:ty, $rule:ty) => {
+            sized::<$lane, $rule>(request, move |batch| {
+                dispatch!(level, simd => score::<_, $lane, $rule>(simd, gains, alphabet, batch))
+            })
+        };
+    }
     match gains.table.flat_among(alphabet)? {
         (1.0, 0.0) => {
-            let bytes = sized::<u8, Indels>(request, in_bytes);
-            let words = sized::<u64, Indels>(
-                request,
-                move |batch| dispatch!(level, simd => score::<_, u64, Indels>(simd, gains, alphabet, batch)),
-            );
-            bytes.into_iter().chain(words).reduce(|bytes, words| bytes.or_faster(words, request))
+            let fitting = [packed!(u8, Indels), packed!(u64, Indels)].into_iter().flatten();
+            fitting.reduce(|bytes, words| bytes.or_faster(words, request))
         }
-        (2.0, 1.0) => sized::<u64, Edits>(
-            request,
-            move |batch| dispatch!(level, simd => score::<_, u64, Edits>(simd, gains, alphabet, batch)),
-        ),
+        (2.0, 1.0) => packed!(u64, Edits),
         _ => None,
     }
 }
